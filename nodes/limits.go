@@ -1,5 +1,7 @@
 package nodes
 
+import "fmt"
+
 // The limits of a workflow file.
 const (
 	// MaxFileSize is the size of the largest file, in bytes. It also bounds what
@@ -18,4 +20,29 @@ const (
 	MaxAttempts = 1000
 	// MaxProblems is the most problems reported for one file.
 	MaxProblems = 100
+)
+
+// maxNesting stops the readers early. It is above the deepest file that the
+// limits allow, so that a near miss is told which limit it broke.
+const maxNesting = 2 * (4*MaxBranchDepth + MaxValueDepth)
+
+// What is said of a workflow that breaks a limit.
+var (
+	tooLarge = Problem{
+		Message:    fmt.Sprintf("the workflow is larger than the limit of %d MiB", MaxFileSize>>20),
+		Suggestion: "pass large data as input, or move nodes into a subflow",
+	}
+	tooManyNodes = Problem{
+		Path:       "nodes",
+		Message:    fmt.Sprintf("the workflow has more than the limit of %d nodes", MaxNodes),
+		Suggestion: "move some into a subflow",
+	}
+	tooDeep = Problem{
+		Message:    "the file is nested too deep",
+		Suggestion: fmt.Sprintf("branches may nest %d deep, and values %d deep", MaxBranchDepth, MaxValueDepth),
+	}
+	tooManyProblems = Problem{
+		Message:    "there are more problems than are listed here",
+		Suggestion: "mend these and check again",
+	}
 )

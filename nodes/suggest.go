@@ -10,6 +10,13 @@ import (
 // likely a misspelling of, or "" when none is close. Case is ignored, and two
 // swapped letters count as one slip. Of equally close words the first wins.
 func Suggest(word string, known []string) string {
+	if meant := closest(word, known); meant != "" {
+		return "did you mean " + meant + "?"
+	}
+	return ""
+}
+
+func closest(word string, known []string) string {
 	if len(word) > 4*MaxKeyLength {
 		return ""
 	}
@@ -24,10 +31,7 @@ func Suggest(word string, known []string) string {
 			best, fewest = candidate, n
 		}
 	}
-	if best == "" {
-		return ""
-	}
-	return "did you mean " + best + "?"
+	return best
 }
 
 // slips counts the edits that turn a into b.

@@ -78,7 +78,7 @@ func walk(owner Path, nodes []Node, yield func(Path, *Node) bool) bool {
 			return false
 		}
 		for j, branch := range node.Branches {
-			if !walk(path.Field("branches").Index(j), branch.Nodes, yield) {
+			if len(branch.Nodes) > 0 && !walk(path.Field("branches").Index(j), branch.Nodes, yield) {
 				return false
 			}
 		}
