@@ -1,0 +1,67 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+type options struct {
+	workloads   []string // none means all
+	engines     []string
+	period      time.Duration
+	rounds      int
+	databaseURL string
+	binary      string
+}
+
+func parseOptions(args []string) (options, error) {
+	var o options
+	flags := flag.NewFlagSet("bench", flag.ExitOnError)
+	workloads := flags.String("workloads", "", "comma-separated `names` of the workloads to run (default all)")
+	engines := flags.String("engines", engineDBOS+","+engineTrellis, "comma-separated `names` of the engines to run: "+strings.Join(engineNames(), ", "))
+	sqlite := flags.Bool("sqlite", false, "also run Trellis on SQLite")
+	seconds := flags.Float64("seconds", 3, "length of each measurement")
+	flags.IntVar(&o.rounds, "rounds", 3, "measurements to take the median of")
+	flags.StringVar(&o.databaseURL, "db", "", "`URL` of a PostgreSQL server to make scratch databases on (default a throwaway server)")
+	flags.StringVar(&o.binary, "trellis", "", "`path` of the program to measure (default a build of ../cmd/trellis)")
+	if err := flags.Parse(args); err != nil {
+		return o, err
+	}
+
+	o.workloads, o.engines = splitNames(*workloads), splitNames(*engines)
+	o.period = time.Duration(*seconds * float64(time.Second))
+	if *sqlite {
+		o.engines = append(o.engines, engineSQLite)
+	}
+	switch {
+	case flags.NArg() > 0:
+		return o, fmt.Errorf("unexpected argument %q; choose workloads with -workloads", flags.Arg(0))
+	case o.period <= 0 || o.rounds <= 0:
+		return o, errors.New("-seconds and -rounds must be above zero")
+	case len(o.engines) == 0:
+		return o, errors.New("-engines names no engine")
+	}
+	return o, checkNames("engine", o.engines, engineNames())
+}
+
+// uses reports whether any of the engines was chosen.
+func (o options) uses(engines ...string) bool {
+	return slices.ContainsFunc(engines, func(engine string) bool { return slices.Contains(o.engines, engine) })
+}
+
+func splitNames(list string) []string {
+	return strings.Fields(strings.ReplaceAll(list, ",", " "))
+}
+
+func checkNames(kind string, names, known []string) error {
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("unknown %s %q; choose from %s", kind, name, strings.Join(known, ", "))
+		}
+	}
+	return nil
+}
