@@ -23,9 +23,15 @@ var (
 // infinities, invalid UTF-8, and what passes MaxDepth or MaxSize, stopping as
 // soon as it does.
 func Normalize(v any) (any, error) {
-	n := normalizer{room: MaxSize}
-	v, _, err := n.value(v, MaxDepth)
+	v, _, err := measure(v)
 	return v, err
+}
+
+// measure is Normalize that also gives the value's approximate size as JSON.
+func measure(v any) (_ any, size int, err error) {
+	n := normalizer{room: MaxSize}
+	v, _, err = n.value(v, MaxDepth)
+	return v, MaxSize - n.room, err
 }
 
 // A normalizer walks a value, counting down the bytes that it may still take.
