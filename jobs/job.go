@@ -1,0 +1,62 @@
+// Package jobs holds the record of a run: executions, the jobs inside them,
+// and their statuses. It does no I/O.
+//
+// Fields of type any hold JSON values, as package variables defines them.
+package jobs
+
+import "time"
+
+// Job is one visit to a node.
+type Job struct {
+	// ID numbers an execution's jobs from 1, without gaps, in the order they began.
+	ID   int
+	Node string
+	// Rounds holds the round, from 0, of each loop around the node, outermost first.
+	Rounds []int
+	Status Status
+	// Input is what the job's outside work was given.
+	Input  any
+	Result any
+	// Error says why the job, or its latest attempt, did not resolve.
+	Error      string
+	Attempts   int
+	Log        []string
+	StartedAt  time.Time
+	FinishedAt time.Time
+	// Wait is what a pending job is waiting for, unless that is only its branches.
+	Wait *Wait
+	// Answered is the ticket with which the job was answered, if it was.
+	Answered int
+}
+
+// Failure names the job at which something stopped.
+type Failure struct {
+	Status  Status `json:"status"`
+	Node    string `json:"node"`
+	Message string `json:"message"`
+	// Result is that job's result, for the nodes that handle the failure.
+	Result any `json:"-"`
+}
+
+// Wait is one thing that an unfinished execution is waiting for.
+type Wait struct {
+	Job    int        `json:"job,omitzero"`
+	Node   string     `json:"node,omitzero"`
+	Reason WaitReason `json:"reason"`
+	// Until is when the wait ends by itself, if it does.
+	Until time.Time `json:"until,omitzero"`
+	// Ticket is non-zero while a callback may answer the job. A node that
+	// starts over gets a new one, so that an old URL cannot answer a new wait.
+	Ticket int `json:"ticket,omitzero"`
+}
+
+// WaitReason says what kind of thing is awaited.
+type WaitReason string
+
+// The reasons for which a job waits.
+const (
+	WaitTimer    WaitReason = "timer"
+	WaitCallback WaitReason = "callback"
+	WaitRetry    WaitReason = "retry" // the pause before another attempt
+	WaitWork     WaitReason = "work"  // outside work, such as a request
+)
