@@ -1,0 +1,157 @@
+package processor
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/trellis-workflow/trellis/instructions"
+	"github.com/trellis-workflow/trellis/nodes"
+	"github.com/trellis-workflow/trellis/variables"
+)
+
+// Compile checks a workflow against the registry and reports every problem.
+//
+// It gives a program even so. One with problems must not be run, but it can
+// restore and cancel an execution, say one whose node type has gone missing.
+func Compile(workflow *nodes.Workflow, registry *instructions.Registry) (*Program, nodes.Problems) {
+	c := compiler{registry: registry, program: &Program{Workflow: workflow, steps: map[string]*step{}}}
+	for _, node := range workflow.All() {
+		c.program.steps[node.Key] = nil
+		c.keys = append(c.keys, node.Key)
+	}
+	c.program.input = c.schema(workflow.Input, "input")
+	c.program.output = c.schema(workflow.Output, "output")
+	c.program.main = c.chain(workflow.Nodes, "nodes", nil)
+	return c.program, c.problems
+}
+
+// maxSuggestions bounds the searches for a likely name, each of which reads all names.
+const maxSuggestions = 100
+
+type compiler struct {
+	registry *instructions.Registry
+	program  *Program
+	keys     []string
+	problems nodes.Problems
+}
+
+func (c *compiler) report(path nodes.Path, suggestion, format string, args ...any) {
+	c.problems = append(c.problems, nodes.Problem{Path: path, Message: fmt.Sprintf(format, args...), Suggestion: suggestion})
+}
+
+func (c *compiler) suggest(word string, known []string) string {
+	if len(c.problems) > maxSuggestions {
+		return ""
+	}
+	return nodes.Suggest(word, known)
+}
+
+func (c *compiler) schema(raw jsontext.Value, path nodes.Path) *variables.Schema {
+	if len(raw) == 0 {
+		return nil
+	}
+	var schema instructions.Schema
+	c.problems = append(c.problems, instructions.ProblemsOf(schema.UnmarshalJSON(raw)).Under(path)...)
+	return schema.Schema
+}
+
+func (c *compiler) chain(list []nodes.Node, path nodes.Path, enclosing []instructions.Enclosure) []*step {
+	chain := make([]*step, len(list))
+	for i := range list {
+		node, at := &list[i], path.Index(i)
+		s := &step{node: node, description: &instructions.Description{}}
+		c.prepare(s, at, instructions.Site{Workflow: c.program.Workflow, Node: node, Enclosing: enclosing})
+		if len(node.Branches) > 0 {
+			s.branches = make(map[string][]*step, len(node.Branches))
+		}
+		for j, branch := range node.Branches {
+			inside := append(slices.Clip(enclosing), instructions.Enclosure{Node: node, Branch: branch.Name})
+			s.branches[branch.Name] = c.chain(branch.Nodes, at.Field("branches").Index(j).Field("nodes"), inside)
+		}
+		chain[i], c.program.steps[node.Key] = s, s
+	}
+	return chain
+}
+
+func (c *compiler) prepare(s *step, path nodes.Path, site instructions.Site) {
+	node := s.node
+	if node.Type == "" {
+		return // the check of the file's shape has said so
+	}
+	instruction, known := c.registry.Lookup(node.Type)
+	if !known {
+		c.report(path.Field("type"), c.suggest(node.Type, c.registry.Types()), "unknown type %s", node.Type)
+		return
+	}
+	s.description = &instruction.Description
+	if reason := s.description.Unavailable(site.Workflow.Sync); reason != "" {
+		c.report(path.Field("type"), "change the workflow's sync setting, or remove the node", "%s", reason)
+	}
+	if node.AtMostOnce && !s.description.Outside {
+		c.report(path.Field("atMostOnce"), "remove it", "a %s node does no outside work, so it is never repeated", node.Type)
+	}
+	c.checkBranches(s, path)
+
+	config, problems := instruction.CompileConfig(node.Config)
+	if config != nil {
+		c.checkUses(config.Uses, path, site)
+	}
+	if len(problems) == 0 {
+		var err error
+		s.config = config
+		s.action, err = instruction.Prepare(site, config.Constants)
+		problems = instructions.ProblemsOf(err)
+	}
+	c.problems = append(c.problems, problems.Under(path)...)
+}
+
+func (c *compiler) checkBranches(s *step, path nodes.Path) {
+	var allowed []string
+	for _, described := range s.description.Branches {
+		allowed = append(allowed, described.Name)
+		if described.Required && !slices.ContainsFunc(s.node.Branches, func(b nodes.Branch) bool { return b.Name == described.Name }) {
+			c.report(path.Field("branches"), "", "a %s node needs a branch named %s", s.node.Type, described.Name)
+		}
+	}
+	if s.description.AnyBranches {
+		return
+	}
+	for i, branch := range s.node.Branches {
+		switch at := path.Field("branches").Index(i).Field("name"); {
+		case len(allowed) == 0:
+			c.report(at, "put its nodes after this one", "a %s node has no branches", s.node.Type)
+		case branch.Name != "" && !slices.Contains(allowed, branch.Name):
+			suggestion := cmp.Or(c.suggest(branch.Name, allowed), "it has "+strings.Join(allowed, ", "))
+			c.report(at, suggestion, "a %s node has no branch named %s", s.node.Type, branch.Name)
+		}
+	}
+}
+
+func (c *compiler) checkUses(uses []instructions.Use, path nodes.Path, site instructions.Site) {
+	// A node's own scope is in reach for what it evaluates on behalf of its branches.
+	openers := []string{site.Node.Key}
+	for _, enclosure := range site.Enclosing {
+		openers = append(openers, enclosure.Node.Key)
+	}
+	seen := map[instructions.Use]bool{}
+	for _, use := range uses {
+		if use.Key == "" || seen[use] {
+			continue
+		}
+		seen[use] = true
+		_, exists := c.program.steps[use.Key]
+		switch at := path.Join(use.Path); {
+		case use.Root == variables.Jobs && !exists:
+			c.report(at, c.suggest(use.Key, c.keys), "no node has the key %s", use.Key)
+		case use.Root == variables.Scopes && !slices.Contains(openers, use.Key):
+			c.report(at, c.suggest(use.Key, openers[1:]), "scopes.%s: no node around this one has the key %s", use.Key, use.Key)
+		case use.Root == variables.System && !slices.Contains(systemNames(), use.Key):
+			suggestion := cmp.Or(c.suggest(use.Key, systemNames()), "there are "+strings.Join(systemNames(), ", "))
+			c.report(at, suggestion, "there is no variable system.%s", use.Key)
+		}
+	}
+}

@@ -1,0 +1,62 @@
+package processor
+
+import (
+	"time"
+
+	"github.com/trellis-workflow/trellis/jobs"
+)
+
+// Exit is all that a pass leaves to be stored, whole or not at all.
+type Exit struct {
+	Execution jobs.Execution
+	// Settled holds the jobs that have settled since the last exit.
+	Settled []jobs.Job
+	// Snapshot is the live state, or nil once the execution has finished.
+	Snapshot *Snapshot
+	// WakeAt is when the next timer is due, or zero.
+	WakeAt time.Time
+	// Busy is set while outside work is claimed or the pass stopped early: the
+	// execution then needs a server to see it through.
+	Busy bool
+	// Unclaimed is set when outside work is ready that nobody has claimed.
+	Unclaimed bool
+}
+
+// Exit ends the pass. If what it gives is not stored, the process must be
+// thrown away and restored from what was.
+func (p *Process) Exit() (*Exit, error) {
+	exit := &Exit{Busy: p.Runnable()}
+	p.execution.WaitingFor = nil
+	if !p.execution.Status.Final() {
+		p.survey(exit)
+		var err error
+		if exit.Snapshot, err = p.snapshot(); err != nil {
+			return nil, err
+		}
+	}
+	p.execution.UpdatedAt = p.now
+	exit.Execution, exit.Settled = p.execution, p.history
+	p.history, p.changed = nil, false
+	return exit, nil
+}
+
+// survey works out what an unfinished execution is waiting for.
+func (p *Process) survey(exit *Exit) {
+	exit.WakeAt = p.execution.TimeoutAt
+	for f := range p.main.frames() {
+		exit.WakeAt = earliest(exit.WakeAt, f.nextTimer())
+		exit.Busy = exit.Busy || f.phase == running
+		exit.Unclaimed = exit.Unclaimed || f.phase == ready
+		if len(p.execution.WaitingFor) < jobs.MaxWaitsListed {
+			if wait := f.wait(); wait != nil {
+				p.execution.WaitingFor = append(p.execution.WaitingFor, *wait)
+			}
+		}
+	}
+	p.nextTimer = exit.WakeAt
+	if exit.Busy || exit.Unclaimed {
+		p.setStatus(jobs.ExecutionInProgress)
+	} else {
+		p.setStatus(jobs.ExecutionListening)
+	}
+}
