@@ -1,0 +1,104 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+
+	"github.com/klauspost/compress/s2"
+
+	"github.com/trellis-workflow/trellis/jobs"
+)
+
+// maxPageBytes ends a page of jobs early, so that large results come a few at a time.
+const maxPageBytes = 16 << 20
+
+// JobPage is a run of an execution's jobs, in the order in which they began.
+type JobPage struct {
+	// Execution has no input, context or output.
+	Execution jobs.Execution
+	Jobs      []jobs.Job
+}
+
+// More reports whether later jobs have begun.
+func (p *JobPage) More() bool {
+	return len(p.Jobs) > 0 && p.Jobs[len(p.Jobs)-1].ID < p.Execution.Jobs
+}
+
+// Jobs reads up to limit of the jobs after the given one, with their secrets masked.
+func (s *Store) Jobs(ctx context.Context, id string, after, limit int) (*JobPage, error) {
+	row, err := s.readRecordRow(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	row.input, row.context, row.output = nil, nil, nil
+	d := s.decoder(ctx, id)
+	page := &JobPage{Execution: d.execution(&row.executionRow)}
+	first, last := after+1, min(after+limit, row.jobCount)
+	if first > last {
+		return page, d.finish()
+	}
+	settled, err := s.settledLines(ctx, row, first, last)
+	if err != nil {
+		return nil, err
+	}
+	var pending map[int]jobs.Job
+	if len(settled) <= last-first {
+		if pending, err = s.pendingJobs(ctx, row); err != nil {
+			return nil, err
+		}
+	}
+	for job := first; job <= last && (job == first || d.unpacker.Size < maxPageBytes); job++ {
+		if line, ok := settled[job]; ok {
+			page.Jobs = append(page.Jobs, d.job(line, page.Execution.CreatedAt))
+		} else if open, ok := pending[job]; ok {
+			page.Jobs = append(page.Jobs, open)
+		} else {
+			d.keep(fmt.Errorf("job %d is missing from the history", job))
+		}
+	}
+	return page, d.finish()
+}
+
+func (s *Store) pendingJobs(ctx context.Context, row *recordRow) (map[int]jobs.Job, error) {
+	d := s.decoder(ctx, row.id)
+	snapshot := d.snapshot(row.state)
+	if snapshot == nil || d.err != nil {
+		return nil, d.finish()
+	}
+	list, err := snapshot.PendingJobs()
+	byID := make(map[int]jobs.Job, len(list))
+	for _, job := range list {
+		byID[job.ID] = job
+	}
+	return byID, err
+}
+
+// settledLines finds the settled jobs in a range, as of the row's revision.
+func (s *Store) settledLines(ctx context.Context, row *recordRow, first, last int) (map[int][]byte, error) {
+	lines := map[int][]byte{}
+	gather := func(history []byte) {
+		for line := range bytes.Lines(history) {
+			if id := jobID(line); first <= id && id <= last {
+				lines[id] = bytes.Clone(line)
+			}
+		}
+	}
+	if gather(row.history); len(lines) > last-first {
+		return lines, nil
+	}
+	var chunks []struct{ Data []byte }
+	err := s.reader.NewRaw("SELECT data FROM job_chunks WHERE execution_id = ? AND revision <= ? AND first_job <= ? AND last_job >= ?",
+		row.id, row.revision, last, first).Scan(ctx, &chunks)
+	if err != nil {
+		return nil, s.wrap("reading jobs", err)
+	}
+	for _, chunk := range chunks {
+		history, err := s2.Decode(nil, chunk.Data)
+		if err != nil {
+			return nil, fmt.Errorf("reading jobs: %w", err)
+		}
+		gather(history)
+	}
+	return lines, nil
+}

@@ -1,0 +1,54 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"github.com/trellis-workflow/trellis/internal/secrets"
+)
+
+// Key gives the key that seals this database's secrets.
+func (s *Store) Key() *secrets.Key { return s.key }
+
+// unlock reads the data key, having made one if the database is new.
+func (s *Store) unlock(ctx context.Context, config Config) error {
+	var wrapped []byte
+	err := s.writer.NewRaw("SELECT data_key FROM installation").Scan(ctx, &wrapped)
+	if errors.Is(err, sql.ErrNoRows) {
+		return s.createKey(ctx, config)
+	}
+	if err != nil {
+		return err
+	}
+	if s.key, err = secrets.Unwrap(config.Passphrase, wrapped); errors.Is(err, secrets.ErrWrongKey) {
+		return ErrWrongKey
+	}
+	return err
+}
+
+func (s *Store) createKey(ctx context.Context, config Config) (err error) {
+	if s.key, err = secrets.NewKey(); err != nil {
+		return err
+	}
+	wrapped := []byte{0}
+	// Wrapping is slow on purpose, and a store in memory is never opened again.
+	if config.URL != "" || config.Path != "" {
+		if wrapped, err = s.key.Wrap(config.Passphrase); err != nil {
+			return err
+		}
+	}
+	inserted, err := affected(s.writer.ExecContext(ctx,
+		"INSERT INTO installation (id, catalog, data_key) VALUES (1, 1, ?) ON CONFLICT DO NOTHING", wrapped))
+	if err == nil && inserted == 0 {
+		return s.unlock(ctx, config) // another server was first
+	}
+	return err
+}
+
+func affected(result sql.Result, err error) (int64, error) {
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}

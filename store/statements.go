@@ -1,0 +1,52 @@
+package store
+
+import "slices"
+
+// The statements that a commit is made of.
+
+var commitStatements = []*statement{insertExecution, updateExecution, insertChunk, insertBlob, insertTag}
+
+// changingColumns are those that any pass may write, in the order of Record.changingValues.
+var changingColumns = []column{
+	{"id", text}, {"revision", number}, {"status", text}, {"owner", text}, {"wake_at", number},
+	{"updated_at", number}, {"timeout_at", number}, {"job_count", number},
+	{"output", bytea}, {"error", bytea}, {"waiting", bytea}, {"state", bytea}, {"history", bytea},
+}
+
+// insertExecution is fenced by the catalog as well as by the id, so that no
+// server starts a version that another has replaced.
+var insertExecution = &statement{
+	sql: `INSERT INTO executions (id, revision, status, owner, wake_at, updated_at, timeout_at, job_count,
+			output, error, waiting, state, history, workflow, version, created_at, tags, input, context)
+		SELECT r.id, r.revision, r.status, NULLIF(r.owner, ''), NULLIF(r.wake_at, 0), r.updated_at, NULLIF(r.timeout_at, 0), r.job_count,
+			r.output, r.error, r.waiting, r.state, r.history, r.workflow, r.version, r.created_at, r.tags, r.input, r.context
+		FROM {rows} WHERE r.catalog = (SELECT catalog FROM installation WHERE id = 1)
+		ON CONFLICT (id) DO NOTHING`,
+	columns: append(slices.Clip(changingColumns),
+		column{"workflow", text}, column{"version", number}, column{"created_at", number},
+		column{"tags", bytea}, column{"input", bytea}, column{"context", bytea}, column{"catalog", number}),
+}
+
+var updateExecution = &statement{
+	sql: `UPDATE executions SET revision = r.revision, status = r.status, owner = NULLIF(r.owner, ''), wake_at = NULLIF(r.wake_at, 0),
+			updated_at = r.updated_at, timeout_at = NULLIF(r.timeout_at, 0), job_count = r.job_count,
+			output = r.output, error = r.error, waiting = r.waiting, state = r.state, history = r.history
+		FROM {rows} WHERE executions.id = r.id AND executions.revision = r.revision - 1`,
+	columns: changingColumns,
+}
+
+var insertChunk = &statement{
+	sql:     `INSERT INTO job_chunks (execution_id, revision, first_job, last_job, data) SELECT * FROM {rows}`,
+	columns: []column{{"id", text}, {"revision", number}, {"first_job", number}, {"last_job", number}, {"data", bytea}},
+}
+
+// SQLite needs a WHERE between a SELECT and its ON CONFLICT.
+var insertBlob = &statement{
+	sql:     `INSERT INTO blobs (execution_id, hash, data) SELECT * FROM {rows} WHERE true ON CONFLICT DO NOTHING`,
+	columns: []column{{"id", text}, {"hash", text}, {"data", bytea}},
+}
+
+var insertTag = &statement{
+	sql:     `INSERT INTO execution_tags (execution_id, name, value) SELECT * FROM {rows}`,
+	columns: []column{{"id", text}, {"name", text}, {"value", text}},
+}

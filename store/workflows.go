@@ -1,0 +1,113 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/uptrace/bun"
+
+	"github.com/trellis-workflow/trellis/nodes"
+)
+
+// Workflow is what is known of a workflow without reading its nodes.
+type Workflow struct {
+	Key   string
+	Title string
+	// Version is the current one, from 1.
+	Version              int
+	CreatedAt, UpdatedAt time.Time
+}
+
+type workflowRow struct {
+	bun.BaseModel `bun:"table:workflows"`
+
+	Key       string `bun:",pk"`
+	Version   int
+	Title     []byte
+	Changed   int64
+	CreatedAt int64
+	UpdatedAt int64
+}
+
+func (r workflowRow) workflow() Workflow {
+	return Workflow{r.Key, string(r.Title), r.Version, timeOf(r.CreatedAt), timeOf(r.UpdatedAt)}
+}
+
+type versionRow struct {
+	bun.BaseModel `bun:"table:workflow_versions"`
+
+	Workflow    string `bun:",pk"`
+	Version     int    `bun:",pk"`
+	Fingerprint string
+	Definition  []byte
+	CreatedAt   int64
+}
+
+// Publish makes a definition its workflow's current version, and reports whether
+// that took a new one.
+func (s *Store) Publish(ctx context.Context, definition *nodes.Workflow, now time.Time) (_ Workflow, changed bool, err error) {
+	version := versionRow{Workflow: definition.Key, CreatedAt: micros(now)}
+	if version.Definition, err = definition.JSON(); err == nil {
+		version.Fingerprint, err = definition.Fingerprint()
+	}
+	if err != nil {
+		return Workflow{}, false, fmt.Errorf("encoding workflow %s: %w", definition.Key, err)
+	}
+	row := workflowRow{Key: definition.Key, CreatedAt: micros(now), UpdatedAt: micros(now)}
+	err = s.changeCatalog(ctx, "saving workflow "+definition.Key, func(tx bun.Tx, revision int64) error {
+		if _, err := tx.NewInsert().Model(&row).On("CONFLICT DO NOTHING").Exec(ctx); err != nil {
+			return err
+		}
+		if err := tx.NewSelect().Model(&row).WherePK().Scan(ctx); err != nil {
+			return err
+		}
+		same, err := tx.NewSelect().Model((*versionRow)(nil)).
+			Where("workflow = ? AND version = ? AND fingerprint = ?", row.Key, row.Version, version.Fingerprint).Exists(ctx)
+		if changed = !same; same || err != nil {
+			return err
+		}
+		version.Version = row.Version + 1
+		if _, err := tx.NewInsert().Model(&version).Exec(ctx); err != nil {
+			return err
+		}
+		row.Version, row.Title, row.Changed, row.UpdatedAt = version.Version, []byte(definition.Title), revision, micros(now)
+		_, err = tx.NewUpdate().Model(&row).WherePK().Exec(ctx)
+		return err
+	})
+	return row.workflow(), changed, err
+}
+
+// Workflow reads one workflow.
+func (s *Store) Workflow(ctx context.Context, key string) (Workflow, error) {
+	row := workflowRow{Key: key}
+	err := s.reader.NewSelect().Model(&row).WherePK().Scan(ctx)
+	return row.workflow(), s.wrap("workflow "+key, err)
+}
+
+// Workflows lists up to limit workflows whose keys come after the given one.
+func (s *Store) Workflows(ctx context.Context, after string, limit int) ([]Workflow, error) {
+	var rows []workflowRow
+	if err := s.reader.NewSelect().Model(&rows).Where("key > ?", after).Order("key").Limit(int64(limit)).Scan(ctx); err != nil {
+		return nil, s.wrap("listing workflows", err)
+	}
+	list := make([]Workflow, len(rows))
+	for i, row := range rows {
+		list[i] = row.workflow()
+	}
+	return list, nil
+}
+
+// Definition reads one version of a workflow.
+func (s *Store) Definition(ctx context.Context, key string, version int) (*nodes.Workflow, error) {
+	doing := fmt.Sprintf("version %d of workflow %s", version, key)
+	row := versionRow{Workflow: key, Version: version}
+	if err := s.reader.NewSelect().Model(&row).WherePK().Scan(ctx); err != nil {
+		return nil, s.wrap(doing, err)
+	}
+	file, problems := nodes.Parse(row.Definition)
+	if len(problems) > 0 {
+		return nil, fmt.Errorf("%s is damaged: %s", doing, problems.Error())
+	}
+	return file.Workflow, nil
+}
