@@ -1,0 +1,130 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/sync/singleflight"
+
+	"github.com/trellis-workflow/trellis/instructions"
+	"github.com/trellis-workflow/trellis/internal/secrets"
+	"github.com/trellis-workflow/trellis/nodes"
+	"github.com/trellis-workflow/trellis/processor"
+	"github.com/trellis-workflow/trellis/store"
+)
+
+// maxCompiled is how many workflow versions are kept compiled.
+const maxCompiled = 2048
+
+// catalog is the engine's copy of the workflows and env. It may be stale: the
+// store refuses a start that was made from a stale copy.
+type catalog struct {
+	store    *store.Store
+	registry *instructions.Registry
+
+	current    atomic.Pointer[catalogView]
+	refreshing sync.Mutex
+	compiled   *lru.Cache[versionID, *version]
+	compiling  singleflight.Group
+}
+
+// catalogView is the catalog at one revision. It never changes.
+type catalogView struct {
+	revision int64
+	versions map[string]int
+	env      map[string]any
+	masker   *secrets.Masker
+}
+
+type versionID struct {
+	workflow string
+	number   int
+}
+
+// version is a compiled workflow version.
+type version struct {
+	*processor.Program
+	// problems is set if it no longer compiles, as when a node type has gone.
+	problems nodes.Problems
+}
+
+func newCatalog(s *store.Store, registry *instructions.Registry) *catalog {
+	c := &catalog{store: s, registry: registry}
+	c.compiled, _ = lru.New[versionID, *version](maxCompiled) // fails only for a size below 1
+	c.current.Store(&catalogView{versions: map[string]int{}})
+	return c
+}
+
+func (c *catalog) view() *catalogView { return c.current.Load() }
+
+// refresh brings the copy up to what was committed before the call.
+func (c *catalog) refresh(ctx context.Context) error {
+	old := c.view()
+	changes, err := c.store.CatalogSince(ctx, old.revision)
+	if changes == nil || err != nil {
+		return err
+	}
+	next := &catalogView{
+		revision: changes.Revision, versions: maps.Clone(old.versions),
+		env: make(map[string]any, len(changes.Env)), masker: secrets.NewMasker(changes.Secrets),
+	}
+	maps.Copy(next.versions, changes.Versions)
+	for _, variable := range changes.Env {
+		next.env[variable.Name] = variable.Value
+	}
+	c.refreshing.Lock()
+	defer c.refreshing.Unlock()
+	if next.revision > c.view().revision {
+		c.current.Store(next)
+	}
+	return nil
+}
+
+// currentVersion finds the version that a start would run.
+func (v *catalogView) currentVersion(key string) (versionID, error) {
+	number, ok := v.versions[key]
+	if !ok {
+		return versionID{}, v.unknownWorkflow(key)
+	}
+	return versionID{key, number}, nil
+}
+
+func (v *catalogView) unknownWorkflow(key string) error {
+	if suggestion := nodes.Suggest(key, slices.Collect(maps.Keys(v.versions))); suggestion != "" {
+		return notFound("there is no workflow %.200q; %s", key, suggestion)
+	}
+	return notFound("there is no workflow %.200q", key)
+}
+
+func (c *catalog) version(ctx context.Context, id versionID) (*version, error) {
+	if compiled, ok := c.compiled.Get(id); ok {
+		return compiled, nil
+	}
+	compiled, err, _ := c.compiling.Do(fmt.Sprint(id), func() (any, error) {
+		definition, err := c.store.Definition(context.WithoutCancel(ctx), id.workflow, id.number)
+		if err != nil {
+			return nil, err
+		}
+		compiled := &version{}
+		compiled.Program, compiled.problems = processor.Compile(definition, c.registry)
+		c.compiled.Add(id, compiled)
+		return compiled, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return compiled.(*version), nil
+}
+
+// runnable gives the reason why the version cannot run now, if it cannot.
+func (v *version) runnable() error {
+	if len(v.problems) == 0 {
+		return nil
+	}
+	return unavailable("workflow %s cannot run on this server for now: %s", v.Workflow.Key, v.problems[0])
+}

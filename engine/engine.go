@@ -1,0 +1,142 @@
+// Package engine assembles Trellis, and is what a Go program embeds: [Open] one,
+// [Engine.Publish] workflows, and [Engine.Start] them.
+//
+// An engine makes passes over executions in memory, on the goroutine that
+// brought the cause where it can, and commits them through the store. Between
+// passes an execution is only a row, so any engine on the same database can go
+// on with it.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+
+	"github.com/google/uuid"
+	"github.com/jonboulle/clockwork"
+
+	"github.com/trellis-workflow/trellis/instructions"
+	"github.com/trellis-workflow/trellis/internal/egress"
+	"github.com/trellis-workflow/trellis/store"
+)
+
+// Config sets an engine up. The zero Config gives one that lives in memory.
+type Config struct {
+	// Database is a postgres:// URL. Without it the engine uses SQLite in DataDir.
+	Database string
+	// DataDir is the folder for the SQLite database and its key. With neither
+	// this nor Database, nothing outlasts the engine.
+	DataDir string
+	// Key is any long random text, which protects stored secrets. PostgreSQL
+	// requires it; with SQLite one is made in DataDir.
+	Key string
+	// PublicURL is where the HTTP API is reached, for callback URLs.
+	PublicURL string
+	// AllowHosts lists the private addresses and CIDR ranges, or "private" for all
+	// of them, that a request may reach when its host comes from data.
+	AllowHosts []string
+	// Instructions are node types to add to the built-in ones.
+	Instructions []instructions.Instruction
+	// Logger defaults to slog.Default.
+	Logger *slog.Logger
+	// Clock defaults to the real one.
+	Clock clockwork.Clock
+}
+
+// Engine runs workflows. It is safe for concurrent use.
+type Engine struct {
+	// id is new at each start, so that no server inherits a dead one's claims.
+	id        string
+	publicURL string
+	clock     clockwork.Clock
+	logger    *slog.Logger
+	store     *store.Store
+	registry  *instructions.Registry
+	egress    *egress.Client
+
+	catalog  *catalog
+	runners  *runners
+	watchers *watchers
+	capacity *capacity
+	lease    *lease
+	timers   *timers
+
+	services     sync.WaitGroup
+	stopServices context.CancelFunc
+	closeOnce    sync.Once
+	closeErr     error
+}
+
+// Open connects to the database, brings its schema up to date, and takes up the
+// executions that are due.
+func Open(ctx context.Context, config Config) (_ *Engine, err error) {
+	e := &Engine{
+		id:        uuid.NewString(),
+		publicURL: strings.TrimRight(config.PublicURL, "/"),
+		clock:     cmp.Or[clockwork.Clock](config.Clock, clockwork.NewRealClock()),
+		logger:    cmp.Or(config.Logger, slog.Default()),
+		watchers:  newWatchers(),
+		capacity:  newCapacity(),
+	}
+	policy, err := egress.ParsePolicy(config.AllowHosts)
+	if err != nil {
+		return nil, err
+	}
+	e.egress = egress.NewClient(policy)
+	if e.registry, err = instructions.NewRegistry(append(e.builtins(), config.Instructions...)...); err != nil {
+		return nil, err
+	}
+	if e.store, err = openStore(ctx, config); err != nil {
+		return nil, err
+	}
+	e.catalog = newCatalog(e.store, e.registry)
+	e.runners, e.lease, e.timers = newRunners(e), &lease{engine: e}, newTimers(e)
+	if err := errors.Join(e.catalog.refresh(ctx), e.lease.join(ctx)); err != nil {
+		return nil, errors.Join(fmt.Errorf("starting the engine: %w", err), e.store.Close())
+	}
+
+	ctx, e.stopServices = context.WithCancel(context.WithoutCancel(ctx))
+	for _, service := range []func(context.Context){e.timers.run, e.lease.run, e.reconcile} {
+		e.services.Go(func() { service(ctx) })
+	}
+	return e, nil
+}
+
+// Close stops the engine. It begins no more outside work, waits until ctx is done
+// for what is under way, and hands every unfinished execution back to the
+// database. Work that it had to cut off is repeated by whoever takes it up.
+func (e *Engine) Close(ctx context.Context) error {
+	e.closeOnce.Do(func() {
+		e.runners.drain(ctx)
+		e.stopServices()
+		e.services.Wait()
+		e.runners.close()
+		e.watchers.releaseAll()
+		e.egress.Close()
+		e.closeErr = errors.Join(e.lease.leave(context.WithoutCancel(ctx)), e.store.Close())
+	})
+	return e.closeErr
+}
+
+// Ready gives nil if the engine can take work, and otherwise the reason.
+func (e *Engine) Ready(ctx context.Context) error {
+	if e.runners.draining.Load() {
+		return ErrClosed
+	}
+	return e.store.Ping(ctx)
+}
+
+// Instructions describes every node type, sorted by name.
+func (e *Engine) Instructions() []instructions.Description { return e.registry.Descriptions() }
+
+// warn logs trouble in the background, unless that is only the engine stopping.
+func (e *Engine) warn(ctx context.Context, message string, err error, attrs ...any) {
+	if err != nil && ctx.Err() == nil {
+		text, _ := e.catalog.view().masker.Text(err.Error())
+		e.logger.WarnContext(ctx, message, append(attrs, "error", text)...)
+	}
+}

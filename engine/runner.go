@@ -1,0 +1,294 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/trellis-workflow/trellis/processor"
+	"github.com/trellis-workflow/trellis/store"
+)
+
+const (
+	// stepsPerPass is how far a long loop runs between two commits.
+	stepsPerPass = 20_000
+	// maxConflicts bounds the passes made for one caller against other servers' commits.
+	maxConflicts = 100
+	// outageRest is the pause before a result is offered again to a database that was away.
+	outageRest = 500 * time.Millisecond
+	// readTimeout keeps a connection that has gone silent from holding a runner.
+	readTimeout = 30 * time.Second
+)
+
+// runner is the one place on a server where an execution changes. Whoever drives
+// it takes the events that have queued up, makes one pass for them all, and
+// commits it.
+type runner struct {
+	engine *Engine
+	id     string
+
+	// Guarded by the runners' mutex.
+	inbox    []*event
+	driven   bool
+	seen     int64
+	parkedAt time.Time
+
+	// The rest is the driver's. The first three are nil together, and otherwise
+	// stand as last read or committed; the fence tells if that is still so.
+	process *processor.Process
+	record  *store.Record
+	version *version
+
+	working map[processor.WorkID]*work
+	// unstored holds the results that a failed commit left over.
+	unstored []*event
+	room     room
+}
+
+// errStale is the error of a pass that must be made again on the stored state.
+var errStale = errors.New("the state in memory may be stale")
+
+// turn sees a batch of events through to a commit, and answers each.
+func (r *runner) turn(ctx context.Context, events []*event) {
+	if len(r.unstored) > 0 && (len(events) == 0 || events[0].start == nil) {
+		events, r.unstored = append(r.unstored, events...), nil
+	}
+	err := r.passUntilStored(ctx, events)
+	if err != nil {
+		r.forget()
+	}
+	for _, ev := range events {
+		switch {
+		case err == nil:
+			ev.reply.execution, ev.reply.sync = r.process.Execution(), r.version.Workflow.Sync
+			ev.answer(ev.reply)
+		case ev.finished != nil && errors.Is(err, ErrUnavailable):
+			r.unstored = append(r.unstored, ev)
+		default:
+			r.release(ev)
+			ev.answer(reply{err: err})
+		}
+	}
+	r.room.keep(len(r.working))
+}
+
+func (r *runner) passUntilStored(ctx context.Context, events []*event) error {
+	var doom error
+	retried := false
+	for attempt := range maxConflicts {
+		if ctx.Err() != nil {
+			return ErrClosed
+		}
+		err := r.pass(ctx, events, attempt, doom)
+		_, unstorable := errors.AsType[unstorableError](err)
+		switch {
+		case errors.Is(err, store.ErrConflict) || errors.Is(err, errStale):
+		case errors.Is(err, ErrUnavailable) && !retried:
+			// The commit may have been made. Reading back tells, and the events are safe to apply twice.
+			retried = true
+		case unstorable && doom == nil:
+			r.engine.warn(ctx, "failing an execution that cannot be stored", err, "execution", r.id)
+			doom = err
+		default:
+			return err
+		}
+		r.forget()
+	}
+	return unavailable("execution %s is changing too often to be reached", r.id)
+}
+
+// unstorableError is the error of a pass that would fail however often it was made.
+type unstorableError struct{ error }
+
+// pass applies the events and commits the outcome. If doom is set it fails the
+// execution instead.
+func (r *runner) pass(ctx context.Context, events []*event, attempt int, doom error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			r.engine.logger.ErrorContext(ctx, "a pass panicked", "execution", r.id, "stack", string(debug.Stack()))
+			err = unstorableError{fmt.Errorf("internal error: %v", cause)}
+		}
+	}()
+	view := r.engine.catalog.view()
+	wake := false
+	for _, ev := range events {
+		ev.reply, wake = reply{}, wake || ev.wake
+		if ev.revision > r.revision() {
+			r.forget()
+		}
+	}
+	fresh := r.process == nil
+	if fresh {
+		if view, err = r.obtain(ctx, events, attempt); err != nil {
+			return err
+		}
+	}
+	if doom != nil {
+		r.process.Abandon(fmt.Errorf("the execution's state cannot be stored: %w", doom))
+	}
+	if err := r.advance(ctx, events); err != nil {
+		return err
+	}
+
+	// Work that is under way here, in an execution that was taken for an orphan, need not be lost.
+	wake = wake || r.record.Owner == "" && len(r.working) > 0
+	switch {
+	case r.process.Changed() || wake && r.mayRun() && !r.process.Execution().Status.Final():
+		err = r.commit(view.revision)
+	case !fresh:
+		// Only a commit proves that the state was current, and there is none to make.
+		err = errStale
+	}
+	if err != nil {
+		return err
+	}
+	return r.afterCommit(events)
+}
+
+// obtain makes the process for a start, or reads it. A start does not look
+// first: the commit finds out if the id is taken or the catalog has moved on.
+func (r *runner) obtain(ctx context.Context, events []*event, attempt int) (view *catalogView, err error) {
+	e := r.engine
+	starting := len(events) > 0 && events[0].start != nil
+	if !starting || attempt > 0 {
+		if err := r.load(ctx); !starting || !errors.Is(err, store.ErrNotFound) {
+			return e.catalog.view(), err
+		}
+		if err := e.catalog.refresh(ctx); err != nil {
+			return nil, err
+		}
+	}
+	view = e.catalog.view()
+	if r.process, r.version, err = e.begin(ctx, view, events[0].start); err != nil && attempt == 0 {
+		return nil, errStale
+	}
+	r.record, events[0].reply.created = &store.Record{}, true
+	return view, err
+}
+
+func (r *runner) load(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	loaded, err := r.engine.store.Load(ctx, r.id)
+	if err != nil {
+		return err
+	}
+	version, err := r.engine.catalog.version(ctx, versionID{loaded.Execution.Workflow, loaded.Execution.Version})
+	if err != nil {
+		return err
+	}
+	process, err := processor.Restore(version.Program, loaded.Execution, loaded.Snapshot, host{r.engine})
+	if err != nil {
+		return fmt.Errorf("restoring execution %s: %w", r.id, err)
+	}
+	r.process, r.record, r.version = process, loaded.Record, version
+	return nil
+}
+
+// advance hands the events over and runs what follows. A server that is not the
+// owner only records them; the owner sees the new revision and goes on.
+func (r *runner) advance(ctx context.Context, events []*event) error {
+	p, mayRun := r.process, r.mayRun()
+	if mayRun && r.record.Owner == "" && r.record.Revision > 0 {
+		p.Recover(r.begun)
+	}
+	for _, ev := range events {
+		if ev.apply == nil {
+			continue
+		}
+		if mayRun {
+			p.RunUntil(ctx, ev.at, stepsPerPass/len(events)+1)
+		}
+		ev.reply.err = ev.apply(ctx, r)
+	}
+	if !mayRun {
+		return nil
+	}
+	p.Run(ctx, stepsPerPass)
+	if ctx.Err() != nil {
+		return ErrClosed // what the pass's nodes made of that is not their result
+	}
+	if r.engine.runners.draining.Load() || p.Execution().Status.Final() {
+		return nil
+	}
+	if err := r.engine.lease.ensure(ctx); err != nil {
+		return err
+	}
+	p.Claim(func() bool { return r.room.take(r.engine.capacity, r.version.Workflow.Key) })
+	return nil
+}
+
+func (r *runner) mayRun() bool {
+	return (r.record.Owner == "" || r.record.Owner == r.engine.id) && len(r.version.problems) == 0
+}
+
+func (r *runner) commit(catalog int64) error {
+	e := r.engine
+	exit, err := r.process.Exit()
+	if err != nil {
+		return unstorableError{err}
+	}
+	pass := store.Pass{Exit: exit, WakeAt: exit.WakeAt, Catalog: catalog, Masker: e.catalog.view().masker}
+	switch {
+	case !exit.Busy && !exit.Unclaimed:
+	case !r.mayRun() && r.record.Owner != "":
+		pass.Owner = r.record.Owner
+	case exit.Busy && r.mayRun():
+		pass.Owner = e.id
+	default:
+		// There is work to do, and no room for it here and now.
+		if again := e.clock.Now().Add(r.patience(exit)); pass.WakeAt.IsZero() || again.Before(pass.WakeAt) {
+			pass.WakeAt = again
+		}
+	}
+	err = e.store.Commit(r.record, pass)
+	if err != nil && !errors.Is(err, store.ErrConflict) && !errors.Is(err, ErrUnavailable) {
+		return unstorableError{err}
+	}
+	e.timers.expect(pass.WakeAt)
+	return err
+}
+
+// patience is how long unclaimed work is left. It grows with the execution's
+// age, so that a long backlog is not read over and over.
+func (r *runner) patience(exit *processor.Exit) time.Duration {
+	if r.engine.runners.draining.Load() {
+		return 0
+	}
+	return min(max(r.engine.clock.Since(exit.Execution.CreatedAt)/4, 100*time.Millisecond), 10*time.Second)
+}
+
+// afterCommit acts on a state that is known to be the stored one.
+func (r *runner) afterCommit(events []*event) error {
+	for _, ev := range events {
+		r.release(ev)
+	}
+	if execution := r.process.Execution(); execution.Status.Final() {
+		r.engine.watchers.finish(r.id, &execution)
+	}
+	return r.syncWork()
+}
+
+func (r *runner) forget() { r.process, r.record, r.version = nil, nil, nil }
+
+func (r *runner) revision() int64 {
+	if r.record == nil {
+		return 0
+	}
+	return r.record.Revision
+}
+
+// unfinishedPass reports whether the runner has more to do without a new event.
+func (r *runner) unfinishedPass() bool {
+	return len(r.unstored) > 0 ||
+		r.process != nil && r.process.Runnable() && r.record.Owner == r.engine.id && r.mayRun() && !r.engine.runners.draining.Load()
+}
+
+// rest pauses a runner whose last commit found the database away.
+func (r *runner) rest(ctx context.Context) {
+	if len(r.unstored) > 0 {
+		sleep(ctx, r.engine.clock, outageRest)
+	}
+}

@@ -1,0 +1,123 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+	"golang.org/x/sync/semaphore"
+)
+
+const (
+	// timerPoll bounds how late a timer is that another server set and then left.
+	timerPoll = 500 * time.Millisecond
+	// timerLease is how long a due execution is kept from other servers, and so
+	// how soon it comes back if its pass is not committed.
+	timerLease = 5 * time.Second
+	timerBatch = 256
+)
+
+// timers wakes the executions whose time has come. The timers themselves are
+// rows; all that is held here is when to look next.
+type timers struct {
+	engine *Engine
+	sooner chan struct{}
+
+	mu sync.Mutex
+	// next is the earliest timer known of since the loop last began to look.
+	next time.Time
+}
+
+func newTimers(e *Engine) *timers { return &timers{engine: e, sooner: make(chan struct{}, 1)} }
+
+// expect tells the loop of a timer that has been stored.
+func (t *timers) expect(at time.Time) {
+	if at.IsZero() {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if at.Before(t.next) {
+		t.next = at
+		select {
+		case t.sooner <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func (t *timers) run(ctx context.Context) {
+	e := t.engine
+	var passes sync.WaitGroup
+	defer passes.Wait()
+	room := semaphore.NewWeighted(2 * timerBatch)
+	for ctx.Err() == nil && !e.runners.draining.Load() {
+		t.mu.Lock()
+		t.next = e.clock.Now().Add(timerPoll)
+		t.mu.Unlock()
+		next, err := e.store.NextDue(ctx, e.id)
+		if now := e.clock.Now(); !next.IsZero() && !next.After(now) {
+			var taken int
+			if taken, err = t.fire(ctx, room, &passes); taken > 0 {
+				continue
+			}
+			next = now.Add(10 * time.Millisecond) // another server is taking them
+		}
+		if e.warn(ctx, "looking for timers", err); err == nil {
+			t.expect(next)
+		}
+		for t.sleep(ctx) {
+		}
+	}
+}
+
+func (t *timers) fire(ctx context.Context, room *semaphore.Weighted, passes *sync.WaitGroup) (int, error) {
+	e := t.engine
+	if err := room.Acquire(ctx, timerBatch); err != nil {
+		return 0, err
+	}
+	now := e.clock.Now()
+	ids, err := e.store.Due(ctx, e.id, now, now.Add(timerLease), timerBatch)
+	room.Release(int64(timerBatch - len(ids)))
+	for _, id := range ids {
+		ev := &event{wake: true}
+		ev.replied = func() {
+			room.Release(1)
+			if !errors.Is(ev.reply.err, ErrUnavailable) {
+				e.warn(ctx, "waking an execution", ev.reply.err, "execution", id)
+			}
+		}
+		passes.Go(func() { e.runners.post(id, ev) })
+	}
+	return len(ids), err
+}
+
+// sleep waits for the earliest timer known of, and reports whether it was
+// interrupted by an earlier one.
+func (t *timers) sleep(ctx context.Context) bool {
+	t.mu.Lock()
+	timer := t.engine.clock.NewTimer(t.engine.clock.Until(t.next))
+	t.mu.Unlock()
+	defer timer.Stop()
+	select {
+	case <-t.sooner:
+		return true
+	case <-timer.Chan():
+	case <-ctx.Done():
+	}
+	return false
+}
+
+// sleep waits for a duration, and reports whether ctx outlasted it.
+func sleep(ctx context.Context, clock clockwork.Clock, duration time.Duration) bool {
+	timer := clock.NewTimer(duration)
+	defer timer.Stop()
+	select {
+	case <-timer.Chan():
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
