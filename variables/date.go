@@ -1,6 +1,7 @@
 package variables
 
 import (
+	"errors"
 	"math"
 	"regexp"
 	"strings"
@@ -15,6 +16,8 @@ import (
 
 // dateSteps is what it costs to read, write or shift a date.
 const dateSteps = 8
+
+var errDateRange = errors.New("the date is outside the years 0 to 9999")
 
 // clock is where now() reads the time.
 var clock = &rootPath{System, []step{{name: "now"}}}
@@ -79,7 +82,10 @@ func (m *machine) tryDate(v any, zone *time.Location) (time.Time, bool) {
 	}
 	for _, layout := range dateLayouts {
 		m.spend(dateSteps+len(text)/bytesPerStep, 0)
-		if t, err := time.ParseInLocation(layout, text, zone); err == nil {
+		if t, err := time.ParseInLocation(layout, text, time.UTC); err == nil {
+			if !strings.Contains(layout, "07") {
+				t = onClock(t, zone)
+			}
 			return t, true
 		}
 	}
@@ -140,15 +146,12 @@ func duration(m *machine, args []any) any {
 	return length
 }
 
-func asNanoseconds(number any) time.Duration {
-	if n, ok := whole(number); ok && n != math.MinInt {
-		return time.Duration(n)
-	}
-	var f float64
-	if failOn(Convert(number, &f)); math.Abs(f) >= math.MaxInt64 {
+func (m *machine) nanoseconds(number any) time.Duration {
+	n, ok := whole(m.round(number, 0, halfAwayFromZero))
+	if !ok || n == math.MinInt {
 		fail("the duration is longer than 292 years")
 	}
-	return time.Duration(math.Round(f))
+	return time.Duration(n)
 }
 
 func between(from, to time.Time) time.Duration {
@@ -161,7 +164,7 @@ func between(from, to time.Time) time.Duration {
 
 func checkedDate(t time.Time) time.Time {
 	if year := t.Year(); year < 0 || year > 9999 {
-		fail("the date is outside the years 0 to 9999")
+		failOn(errDateRange)
 	}
 	return t
 }

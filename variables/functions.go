@@ -19,7 +19,10 @@ const (
 )
 
 // functions holds all that can be called, but for the functions that take a predicate.
-var functions = joinTables(numberFunctions, textFunctions, listFunctions, objectFunctions, dateFunctions)
+var functions = joinTables(
+	numberFunctions, textFunctions, listFunctions, objectFunctions,
+	dateFunctions, calendarFunctions, encodingFunctions,
+)
 
 func joinTables(tables ...map[string]function) map[string]function {
 	all := map[string]function{}

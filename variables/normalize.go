@@ -1,6 +1,8 @@
 package variables
 
 import (
+	"cmp"
+	stdjson "encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -159,7 +161,7 @@ func (n *normalizer) foreign(v any, depth int) (any, error) {
 		return listOf(v), nil
 	}
 	out := cappedBuffer{room: n.room}
-	if err := json.MarshalWrite(&out, v, marshalDurations); err != nil {
+	if err := json.MarshalWrite(&out, v, foreignOptions); err != nil {
 		if errors.Is(err, errTooLarge) {
 			return nil, errTooLarge
 		}
@@ -168,9 +170,13 @@ func (n *normalizer) foreign(v any, depth int) (any, error) {
 	return decode(out.data, depth)
 }
 
-var marshalDurations = json.WithMarshalers(json.MarshalToFunc(func(out *jsontext.Encoder, d time.Duration) error {
-	return out.WriteToken(jsontext.String(d.String()))
-}))
+// foreignOptions covers the standard types that would be refused or quoted.
+var foreignOptions = json.WithMarshalers(json.JoinMarshalers(
+	json.MarshalToFunc(func(out *jsontext.Encoder, d time.Duration) error {
+		return out.WriteToken(jsontext.String(d.String()))
+	}),
+	json.MarshalFunc(func(n stdjson.Number) ([]byte, error) { return Number(cmp.Or(n, "0")).MarshalJSON() }),
+))
 
 func listOf[T any](items []T) []any {
 	list := make([]any, len(items))

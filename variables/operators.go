@@ -82,7 +82,7 @@ func plus(m *machine, args []any) any {
 		return x + y
 	}
 	if x, y, ok := both[time.Duration](a, b); ok {
-		return asNanoseconds(m.add(int(x), int(y)))
+		return m.nanoseconds(m.add(int(x), int(y)))
 	}
 	if length, ok := b.(time.Duration); ok {
 		return checkedDate(m.date(a).Add(length))
@@ -104,7 +104,7 @@ func minus(m *machine, args []any) any {
 		return m.subtract(a, b)
 	}
 	if x, y, ok := both[time.Duration](a, b); ok {
-		return asNanoseconds(m.subtract(int(x), int(y)))
+		return m.nanoseconds(m.subtract(int(x), int(y)))
 	}
 	if length, ok := b.(time.Duration); ok {
 		return checkedDate(m.date(a).Add(-length))
@@ -119,10 +119,10 @@ func minus(m *machine, args []any) any {
 func times(m *machine, args []any) any {
 	a, b := args[0], args[1]
 	if length, ok := a.(time.Duration); ok {
-		return asNanoseconds(m.multiply(int(length), asNumber(b)))
+		return m.nanoseconds(m.multiply(int(length), asNumber(b)))
 	}
 	if length, ok := b.(time.Duration); ok {
-		return asNanoseconds(m.multiply(asNumber(a), int(length)))
+		return m.nanoseconds(m.multiply(asNumber(a), int(length)))
 	}
 	return m.multiply(asNumber(a), asNumber(b))
 }
@@ -133,7 +133,7 @@ func over(m *machine, args []any) any {
 		return m.divide(int(x), int(y))
 	}
 	if length, ok := a.(time.Duration); ok {
-		return asNanoseconds(m.divide(int(length), asNumber(b)))
+		return m.nanoseconds(m.divide(int(length), asNumber(b)))
 	}
 	return m.divide(asNumber(a), asNumber(b))
 }

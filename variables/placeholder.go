@@ -27,8 +27,9 @@ type candidate struct {
 	closed         bool
 }
 
+// opensAt takes the last two of a run of <, as in <<<input.email>>>.
 func opensAt(text string) bool {
-	return strings.HasPrefix(text, "<<") || strings.HasPrefix(text, "{{")
+	return strings.HasPrefix(text, "<<") && !strings.HasPrefix(text, "<<<") || strings.HasPrefix(text, "{{")
 }
 
 // candidateAt reads the candidate that text starts with.

@@ -1,0 +1,86 @@
+package variables_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/trellis-workflow/trellis/variables"
+)
+
+func compileSchema(t *testing.T, text string) *variables.Schema {
+	t.Helper()
+	schema, err := variables.CompileSchema(decode(t, text))
+	require.NoError(t, err)
+	require.Equal(t, decode(t, text), schema.Document())
+	return schema
+}
+
+func TestSchemaListsEveryProblem(t *testing.T) {
+	schema := compileSchema(t, `{
+		"type": "object", "required": ["id"], "additionalProperties": false,
+		"properties": {
+			"id": true,
+			"email": {"type": "string", "format": "email"},
+			"mode": {"enum": ["all", "race"]},
+			"pin": {"pattern": "^\\d+$", "minLength": 8},
+			"target": {"anyOf": [{"type": "integer"}, {"type": "array"}]},
+			"limit": {"anyOf": [{"type": "number", "minimum": 0.5}, {"type": "string"}]},
+			"lines": {"items": {"$ref": "#/$defs/a line"}}
+		},
+		"$defs": {"a line": {"properties": {"qty": {"type": "integer"}}, "additionalProperties": false}}
+	}`)
+	require.Nil(t, schema.Check(decode(t, `{"id": 1, "lines": [{"qty": 2}]}`)))
+	require.EqualError(t, schema.Check(decode(t, `{
+		"emial": 1, "email": "hunter2", "mode": "rcae", "pin": "hunter2", "target": "hunter2", "limit": 0,
+		"lines": [{"qty": 1.5}, {"qyt": 1}]
+	}`)), `id: is required
+emial: unknown field; did you mean email?
+email: is not a valid email
+limit: must be at least 0.5
+lines[0].qty: want a whole number, got a fraction
+lines[1].qyt: unknown field; did you mean qty?
+mode: must be one of all, race; did you mean race?
+pin: must have at least 8 characters
+pin: must match ^\d+$
+target: want a whole number or a list, got text`)
+}
+
+func TestSchemaIsExactOnNumbers(t *testing.T) {
+	for _, c := range []struct{ schema, fine, wrong, message string }{
+		{`{"maximum": 9007199254740992}`, "9007199254740992", "9007199254740993", "must be at most 9007199254740992"},
+		{`{"const": 100000000000000000001}`, "100000000000000000001", "100000000000000000002", "must be 100000000000000000001"},
+		{`{"multipleOf": 0.01}`, "19.99", "19.991", "must be a multiple of 0.01"},
+		{`{"items": {"minimum": 0}}`, "[1e400]", "[1e999999999]", "[0]: the number is out of range"},
+	} {
+		schema := compileSchema(t, c.schema)
+		require.Nil(t, schema.Check(decode(t, c.fine)))
+		require.ErrorContains(t, schema.Check(decode(t, c.wrong)), c.message)
+	}
+}
+
+func TestSchemaCapsItsProblems(t *testing.T) {
+	problems := compileSchema(t, `{"items": {"type": "string"}}`).Check(slices.Repeat([]any{1}, 500))
+	require.Len(t, problems, 100)
+	require.EqualValues(t, "[99]", problems[99].Path)
+}
+
+func TestWrongSchemasAreRefused(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "schema.json")
+	require.NoError(t, os.WriteFile(file, []byte(`{}`), 0o600))
+	for text, want := range map[string]string{
+		`{"properties": {"a": {"type": "strnig"}}}`:         "did you mean string?",
+		`{"required": "id"}`:                                "required: want a list, got text",
+		`{"pattern": "("}`:                                  "pattern: is not a valid regex",
+		`{"$ref": "#/$defs/gone"}`:                          `"#/$defs/gone" not found`,
+		`{"$ref": "other.json"}`:                            "refers to other.json, which is outside it",
+		`{"$ref": "file://` + filepath.ToSlash(file) + `"}`: "which is outside it",
+		`5`: "got a number",
+	} {
+		_, err := variables.CompileSchema(decode(t, text))
+		require.ErrorContains(t, err, want, text)
+	}
+}
