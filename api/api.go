@@ -1,0 +1,77 @@
+// Package api serves an engine over HTTP.
+//
+// Each resource's file declares its routes. A route is served by chi and
+// described in OpenAPI from that one declaration, and needs a sign-in unless it
+// says that it is public. The types on the wire are those of package client.
+package api
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/trellis-workflow/trellis/engine"
+)
+
+// Config sets the API up.
+type Config struct {
+	Engine *engine.Engine
+	// Token is the admin token. It is required.
+	Token string
+	// Version is the server's version, for the OpenAPI description.
+	Version string
+	// BodyTimeout is how long a request's body may take to arrive; a minute by default.
+	BodyTimeout time.Duration
+	// Logger defaults to slog.Default. Only the server's own failures are logged.
+	Logger *slog.Logger
+}
+
+type server struct {
+	engine      *engine.Engine
+	tokenHash   [sha256.Size]byte
+	bodyTimeout time.Duration
+	logger      *slog.Logger
+	router      *chi.Mux
+	description []byte
+	// outageLogged is the second in which an outage was last logged.
+	outageLogged atomic.Int64
+}
+
+// New gives the handler for the whole API. The [http.Server] around it should
+// set ReadHeaderTimeout, but neither ReadTimeout nor WriteTimeout: the handler
+// bounds slow bodies itself, and a caller may wait minutes for a reply.
+func New(config Config) (http.Handler, error) {
+	token := strings.TrimSpace(config.Token)
+	switch {
+	case config.Engine == nil:
+		return nil, errors.New("the API needs an engine")
+	case token == "":
+		return nil, errors.New("the API needs an admin token")
+	}
+	s := &server{
+		engine:      config.Engine,
+		tokenHash:   sha256.Sum256([]byte(token)),
+		bodyTimeout: cmp.Or(config.BodyTimeout, time.Minute),
+		logger:      cmp.Or(config.Logger, slog.Default()),
+		router:      chi.NewRouter(),
+	}
+	routes := slices.Concat(
+		s.workflowRoutes(), s.executionRoutes(), s.jobRoutes(), s.instructionRoutes(), s.envRoutes(),
+		s.callbackRoutes(), s.probeRoutes(), s.descriptionRoutes(),
+	)
+	s.mount(routes)
+	var err error
+	if s.description, err = describe(routes, cmp.Or(config.Version, "unknown")); err != nil {
+		return nil, fmt.Errorf("describing the API: %w", err)
+	}
+	return s.router, nil
+}

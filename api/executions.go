@@ -1,0 +1,173 @@
+package api
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/jobs"
+	"github.com/trellis-workflow/trellis/nodes"
+	"github.com/trellis-workflow/trellis/sdk/client"
+)
+
+func (s *server) executionRoutes() []route {
+	return []route{{
+		id: "startExecution", summary: "Start a workflow",
+		method: http.MethodPost, path: "/v1/workflows/{key}/executions", handle: s.startExecution,
+		query: []parameter{waitParameter}, body: &payload{like: client.StartRequest{}},
+		replies: []reply{
+			{http.StatusCreated, "The execution is stored.", client.Execution{}},
+			{http.StatusOK, "The execution that already had this id.", client.Execution{}},
+		},
+	}, {
+		id: "getExecution", summary: "Read an execution",
+		method: http.MethodGet, path: "/v1/executions/{id}", handle: s.getExecution,
+		query: []parameter{waitParameter}, replies: ok(client.Execution{}),
+	}, {
+		id: "listExecutions", summary: "List executions, the newest first",
+		method: http.MethodGet, path: "/v1/executions", handle: s.listExecutions,
+		query: paged(
+			parameter{"workflow", "Only those of this workflow.", ""},
+			parameter{"status", "Only those with one of these statuses.", []jobs.ExecutionStatus{}},
+			parameter{"tag", "Only those with all of these tags, each written name=value.", []string{}},
+			parameter{"since", "Only those created at or after this time.", time.Time{}},
+			parameter{"until", "Only those created before this time.", time.Time{}},
+		),
+		replies: ok(client.List[client.Execution]{}),
+	}, {
+		id: "cancelExecution", summary: "Cancel an execution",
+		method: http.MethodPost, path: "/v1/executions/{id}/cancel", handle: s.cancelExecution,
+		replies: ok(client.Execution{}),
+	}}
+}
+
+func (s *server) startExecution(c *call) error {
+	wait := c.query.wait()
+	body, err := c.readFields(`put the workflow's input inside {"input": ...}`, "input", "id", "tags")
+	if err != nil {
+		return err
+	}
+	request := engine.StartRequest{
+		Workflow: c.param("key"), Input: body.values["input"], ID: field[string](&body, "id", "text"), Tags: body.texts("tags"), Wait: wait,
+	}
+	if err := slices.Concat(c.query.problems, body.problems).Err(); err != nil {
+		return err
+	}
+	started, err := s.engine.Start(c.r.Context(), request)
+	if err != nil {
+		return err
+	}
+	return s.sendExecution(c, createdOrOK(started.Created), started.Execution)
+}
+
+func (s *server) getExecution(c *call) (err error) {
+	wait := c.query.wait()
+	if err := c.query.err(); err != nil {
+		return err
+	}
+	var execution jobs.Execution
+	if wait > 0 {
+		execution, err = s.engine.Wait(c.r.Context(), c.param("id"), wait)
+	} else {
+		execution, err = s.engine.Execution(c.r.Context(), c.param("id"))
+	}
+	if err != nil {
+		return err
+	}
+	return s.sendExecution(c, http.StatusOK, execution)
+}
+
+func (s *server) cancelExecution(c *call) error {
+	execution, err := s.engine.Cancel(c.r.Context(), c.param("id"))
+	if err != nil {
+		return err
+	}
+	return s.sendExecution(c, http.StatusOK, execution)
+}
+
+func (s *server) sendExecution(c *call, status int, execution jobs.Execution) error {
+	return c.sendJSON(status, new(ExecutionOf(s.engine, execution)))
+}
+
+func (s *server) listExecutions(c *call) error {
+	q := &c.query
+	limit, after := q.page(defaultLimit)
+	filter := engine.ExecutionFilter{
+		Workflow: q.text("workflow"), Statuses: q.statuses(), Tags: q.tags(), Since: q.time("since"), Until: q.time("until"),
+		After: q.position(after), Limit: limit + 1,
+	}
+	if err := q.err(); err != nil {
+		return err
+	}
+	rows, err := s.engine.Executions(c.r.Context(), filter)
+	if err != nil {
+		return err
+	}
+	return sendPage(c, rows, limit, placeOf, func(row engine.Listed) client.Execution {
+		execution := ExecutionOf(s.engine, row.Execution)
+		execution.Omitted = row.Omitted
+		return execution
+	})
+}
+
+func placeOf(row engine.Listed) string {
+	return strconv.FormatInt(row.CreatedAt.UnixMicro(), 10) + " " + row.ID
+}
+
+// position reads what placeOf wrote.
+func (q *query) position(place string) engine.Position {
+	if place == "" {
+		return engine.Position{}
+	}
+	created, id, found := strings.Cut(place, " ")
+	micros, err := strconv.ParseInt(created, 10, 64)
+	if err != nil || !found {
+		q.refuseCursor()
+	}
+	return engine.Position{CreatedAt: time.UnixMicro(micros), ID: id}
+}
+
+func (q *query) statuses() (statuses []jobs.ExecutionStatus) {
+	known := names(jobs.ExecutionStatuses())
+	for _, list := range q.values["status"] {
+		for name := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == ' ' }) {
+			if !slices.Contains(known, name) {
+				q.fail("status", "unknown status", cmp.Or(nodes.Suggest(name, known), "use "+strings.Join(known, ", ")))
+				return nil
+			}
+			if status := jobs.ExecutionStatus(name); !slices.Contains(statuses, status) {
+				statuses = append(statuses, status)
+			}
+		}
+	}
+	return statuses
+}
+
+func (q *query) tags() map[string]string {
+	tags := map[string]string{}
+	for _, tag := range q.values["tag"] {
+		name, value, found := strings.Cut(tag, "=")
+		switch earlier, repeated := tags[name]; {
+		case tag == "":
+		case !found:
+			q.fail("tag", "has no value", "write tag=name=value")
+		case repeated && earlier != value:
+			q.fail("tag", "gives one name two values, which no execution can have", "ask for each by itself")
+		default:
+			tags[name] = value
+		}
+	}
+	return tags
+}
+
+func names[T ~string](values []T) []string {
+	list := make([]string, len(values))
+	for i, value := range values {
+		list[i] = string(value)
+	}
+	return list
+}

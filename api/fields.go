@@ -1,0 +1,89 @@
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/trellis-workflow/trellis/nodes"
+	"github.com/trellis-workflow/trellis/variables"
+)
+
+// fields reads a body that is a JSON object. Users' values in it are decoded
+// once, straight into the form that the engine works on.
+type fields struct {
+	checks
+	values map[string]any
+}
+
+// readFields reads the body as JSON, whatever its label; an empty one has no
+// fields. One that is not known is told the mend, unless it looks misspelt.
+func (c *call) readFields(mend string, known ...string) (fields, error) {
+	data, err := c.readBody(maxBodySize)
+	if err != nil || len(bytes.TrimSpace(data)) == 0 {
+		return fields{}, err
+	}
+	value, err := decodeJSON(data)
+	if err != nil {
+		return fields{}, err
+	}
+	object, ok := value.(map[string]any)
+	if !ok && value != nil {
+		return fields{}, nodes.Problems{{Message: "the body must be an object, not " + variables.Kind(value), Suggestion: mend}}
+	}
+	f := fields{values: object}
+	var unknown []string
+	for name := range object {
+		if !slices.Contains(known, name) {
+			unknown = append(unknown, name)
+		}
+	}
+	slices.Sort(unknown)
+	for _, name := range unknown[:min(len(unknown), nodes.MaxProblems)] {
+		f.fail(pathOf("", name), "unknown field", cmp.Or(nodes.Suggest(name, known), mend))
+	}
+	return f, nil
+}
+
+func decodeJSON(data []byte) (any, error) {
+	value, err := variables.Decode(data)
+	if err != nil {
+		return nil, refuse(http.StatusBadRequest, "the body cannot be read: "+err.Error())
+	}
+	return value, nil
+}
+
+// field gives a field of type T, which want names. Null counts as not given.
+func field[T any](f *fields, name, want string) T {
+	value, ok := f.values[name].(T)
+	if !ok && f.values[name] != nil {
+		f.mismatch(nodes.Path(name), want, f.values[name])
+	}
+	return value
+}
+
+// texts gives a field that is an object whose values are all text.
+func (f *fields) texts(name string) map[string]string {
+	object := field[map[string]any](f, name, "an object")
+	if len(object) == 0 {
+		return nil
+	}
+	texts := make(map[string]string, len(object))
+	for _, key := range slices.Sorted(maps.Keys(object)) {
+		var ok bool
+		if texts[key], ok = object[key].(string); !ok {
+			f.mismatch(pathOf(nodes.Path(name), key), "text", object[key])
+		}
+	}
+	return texts
+}
+
+func (f *fields) mismatch(path nodes.Path, want string, got any) {
+	kind, suggestion := variables.Kind(got), ""
+	if want == "text" && (kind == "a number" || kind == "a boolean") {
+		suggestion = "put it in quotes"
+	}
+	f.fail(path, "want "+want+", got "+kind, suggestion)
+}

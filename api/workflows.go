@@ -1,0 +1,82 @@
+package api
+
+import (
+	"cmp"
+	"net/http"
+
+	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/nodes"
+	"github.com/trellis-workflow/trellis/sdk/client"
+)
+
+func (s *server) workflowRoutes() []route {
+	return []route{{
+		id: "putWorkflow", summary: "Save and publish a workflow file",
+		method: http.MethodPut, path: "/v1/workflows/{key}", handle: s.putWorkflow,
+		body: &payload{like: map[string]any{}, media: []string{mediaYAML, mediaJSON}, required: true},
+		replies: []reply{
+			{http.StatusCreated, "The workflow is new.", savedWorkflow{}},
+			{http.StatusOK, "It has a new version if the file changed.", savedWorkflow{}},
+		},
+	}, {
+		id: "getWorkflow", summary: "Read a workflow and its definition",
+		method: http.MethodGet, path: "/v1/workflows/{key}", handle: s.getWorkflow,
+		query:   []parameter{{"version", "The version to read; the current one by default.", 0}},
+		replies: ok(client.Workflow{}),
+	}, {
+		id: "listWorkflows", summary: "List workflows by key",
+		method: http.MethodGet, path: "/v1/workflows", handle: s.listWorkflows,
+		query: paged(), replies: ok(client.List[client.Workflow]{}),
+	}}
+}
+
+// savedWorkflow tells whether it changed even when it did not.
+type savedWorkflow struct {
+	client.Workflow
+	Changed bool `json:"changed" doc:"Whether the save made a new version."`
+}
+
+func (s *server) putWorkflow(c *call) error {
+	file, err := c.readBody(nodes.MaxFileSize)
+	if err != nil {
+		return err
+	}
+	workflow, changed, err := s.engine.PublishAs(c.r.Context(), c.param("key"), file)
+	if err != nil {
+		return err
+	}
+	return c.sendJSON(createdOrOK(changed && workflow.Version == 1), &savedWorkflow{workflowOf(workflow), changed})
+}
+
+func (s *server) getWorkflow(c *call) error {
+	version := c.query.count("version")
+	if err := c.query.err(); err != nil {
+		return err
+	}
+	stored, definition, err := s.engine.Workflow(c.r.Context(), c.param("key"), version)
+	if err != nil {
+		return err
+	}
+	workflow := workflowOf(stored)
+	workflow.Version, workflow.Title = cmp.Or(version, stored.Version), definition.Title
+	if workflow.Definition, err = definition.JSON(); err != nil {
+		return err
+	}
+	return c.sendJSON(http.StatusOK, &workflow)
+}
+
+func (s *server) listWorkflows(c *call) error {
+	limit, after := c.query.page(defaultLimit)
+	if err := c.query.err(); err != nil {
+		return err
+	}
+	rows, err := s.engine.Workflows(c.r.Context(), after, limit+1)
+	if err != nil {
+		return err
+	}
+	return sendPage(c, rows, limit, func(w engine.Workflow) string { return w.Key }, workflowOf)
+}
+
+func workflowOf(w engine.Workflow) client.Workflow {
+	return client.Workflow{Key: w.Key, Title: w.Title, Version: w.Version, CreatedAt: w.CreatedAt, UpdatedAt: w.UpdatedAt}
+}
