@@ -1,0 +1,38 @@
+// Trellis is a self-hosted workflow engine. This is its server and its command
+// line; docs/cli.md is the manual.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+	_ "time/tzdata" // time zones must work on a machine that has none installed
+
+	"github.com/spf13/cobra"
+
+	"github.com/trellis-workflow/trellis/internal/cli"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
+	os.Exit(cli.Execute(ctx, rootCommand()))
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:     "trellis",
+		Short:   "Trellis is a self-hosted workflow engine",
+		Version: version(),
+		Example: `  trellis run examples/hello.yaml
+  trellis serve &
+  trellis apply examples/
+  trellis start hello --input '{"name": "Ada"}' --wait`,
+	}
+	root.AddCommand(
+		runCommand(), validateCommand(), serveCommand(), applyCommand(), startCommand(),
+		executionsCommand(), workflowsCommand(), envCommand(), versionCommand(),
+	)
+	return root
+}

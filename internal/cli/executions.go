@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trellis-workflow/trellis/internal/cli/display"
+	"github.com/trellis-workflow/trellis/jobs"
+	"github.com/trellis-workflow/trellis/sdk/client"
+)
+
+// How long one look at an execution waits for its end: briefly if someone is
+// watching, and else within what a proxy lets a call take.
+const (
+	watchedWait   = 250 * time.Millisecond
+	unwatchedWait = 30 * time.Second
+)
+
+// history is an execution with its jobs in place of their number.
+type history struct {
+	client.Execution
+	Jobs []client.Job `json:"jobs"`
+}
+
+// ShowExecution prints an execution with its jobs.
+func ShowExecution(cmd *cobra.Command, server *client.Client, id string) error {
+	execution, err := server.Execution(cmd.Context(), id, 0)
+	if err != nil {
+		return err
+	}
+	list, err := Collect(client.Page{}, func(page client.Page) (client.List[client.Job], error) {
+		return server.Jobs(cmd.Context(), id, page)
+	})
+	if err != nil {
+		return err
+	}
+	return Print(cmd, history{execution, list.Items}, func(w io.Writer, h history) error {
+		return errors.Join(display.Execution(w, h.Execution), display.Line(w, ""), display.Jobs(w, h.Jobs))
+	})
+}
+
+// Start starts a workflow on a server and prints the execution, at its end if wait is set.
+func Start(cmd *cobra.Command, server *client.Client, key string, request client.StartRequest, wait bool) error {
+	progress := display.StartProgress(cmd.ErrOrStderr())
+	defer progress.Stop()
+	execution, err := server.Start(cmd.Context(), key, request, 0)
+	if err != nil {
+		return err
+	}
+	interval := unwatchedWait
+	if progress.Live() {
+		interval = watchedWait
+	}
+	for id := execution.ID; wait && !execution.Status.Final(); {
+		progress.Update(execution)
+		if execution, err = server.Execution(cmd.Context(), id, interval); err != nil {
+			return fmt.Errorf("stopped waiting, but execution %s goes on: %w", id, err)
+		}
+	}
+	progress.Stop()
+	if err := Print(cmd, execution, display.Execution); err != nil || !execution.Status.Final() {
+		return err
+	}
+	return outcome(execution)
+}
+
+// outcome is nil only for an execution that completed.
+func outcome(execution client.Execution) error {
+	switch execution.Status {
+	case jobs.ExecutionCompleted:
+		return nil
+	case jobs.ExecutionFailed:
+		return fmt.Errorf("the execution failed: %s", display.Failure(execution.Error))
+	case jobs.ExecutionTimedOut:
+		return errors.New("the execution timed out")
+	default:
+		return fmt.Errorf("the execution was %s", execution.Status)
+	}
+}

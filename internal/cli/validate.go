@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/internal/cli/server"
+	"github.com/trellis-workflow/trellis/nodes"
+)
+
+// Validate reports every problem in the given workflow files and folders.
+func Validate(cmd *cobra.Command, paths []string) error {
+	files, err := readFiles(paths)
+	if err != nil {
+		return err
+	}
+	err = server.WithEngine(cmd.Context(), engine.Config{}, func(eng *engine.Engine) error {
+		for _, f := range files {
+			f.validate(eng)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return report(cmd, files, func(*file) string { return "ok" })
+}
+
+// validate gives the file's workflow, or nil if it has problems.
+func (f *file) validate(eng *engine.Engine) *nodes.Workflow {
+	if len(f.Problems) > 0 {
+		return nil
+	}
+	workflow, err := eng.Validate(f.data)
+	if f.note(err); err != nil {
+		return nil
+	}
+	f.Key = workflow.Key
+	return workflow
+}
