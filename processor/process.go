@@ -50,7 +50,9 @@ type Process struct {
 	main *path
 	// agenda is a stack of the frames that may have something to do. Taking from
 	// the top runs each branch until it ends or waits before the next one starts.
-	agenda     []*frame
+	agenda []*frame
+	// calmAt is when the agenda was last seen empty.
+	calmAt     time.Time
 	openFrames int
 	outputNode string
 	// nextTimer is no later than any timer, and zero if there is none.
@@ -77,6 +79,7 @@ func Start(program *Program, execution jobs.Execution, host Host) *Process {
 
 func newProcess(program *Program, execution jobs.Execution, host Host) *Process {
 	p := &Process{program: program, execution: execution, host: host, now: host.Now(), nextTimer: execution.TimeoutAt}
+	p.calmAt = p.now
 	p.main = &path{process: p, chain: program.main, results: newLayer(nil)}
 	return p
 }
@@ -110,11 +113,17 @@ func (p *Process) RunUntil(ctx context.Context, moment time.Time, maxSteps int) 
 			p.advance(ctx, f)
 			p.now = p.host.Now()
 		}
+		if len(p.agenda) == 0 {
+			p.calmAt = p.now
+		}
 	}
 	// Timers fire in their order, each with all that follows from it, so that a
-	// server that was down decides a race as one that was up.
+	// server that was down decides a race as one that was up. Only what has run
+	// for long is interrupted.
 	for _, due := range p.dueTimers(moment) {
-		drain()
+		if drain(); len(p.agenda) > 0 && p.now.Sub(p.calmAt) < longestPass {
+			return
+		}
 		p.fire(due)
 	}
 	drain()

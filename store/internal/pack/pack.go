@@ -37,6 +37,9 @@ const (
 	blobKind   = 'b'
 	secretKind = 's'
 	purpose    = "value"
+
+	maxDepth        = 2 * variables.MaxDepth
+	maxRecordFields = 12
 )
 
 // Blob is a range that is stored apart. It may hold splices itself.
@@ -88,7 +91,12 @@ func (p *Packer) HasBlobs() bool { return len(p.stored) > 0 }
 
 // Append packs a value onto dst.
 func (p *Packer) Append(dst []byte, value any) ([]byte, error) {
-	return p.value(dst, value, 2*variables.MaxDepth)
+	// A record of a few fields, such as a loop's progress, is not worth a blob: its
+	// large fields have their own, and the rest is what changes.
+	if record, ok := value.(map[string]any); ok && len(record) <= maxRecordFields {
+		return p.object(dst, record, maxDepth)
+	}
+	return p.value(dst, value, maxDepth)
 }
 
 func (p *Packer) value(dst []byte, value any, depth int) (_ []byte, err error) {
