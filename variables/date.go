@@ -71,12 +71,11 @@ var dateLayouts = []string{
 
 // tryDate reads a date, taking text without an offset to be in zone.
 func (m *machine) tryDate(v any, zone *time.Location) (time.Time, bool) {
-	text, ok := v.(string)
-	if !ok {
+	if !isText(v) {
 		t, ok := v.(time.Time)
 		return t, ok
 	}
-	text = strings.TrimSpace(m.text(v))
+	text := strings.TrimSpace(m.text(v))
 	if rest, ok := strings.CutSuffix(text, " GMT"); ok {
 		text = rest + " +0000"
 	}

@@ -33,7 +33,7 @@ var (
 func canonical(v any) any {
 	switch n := v.(type) {
 	case float64:
-		if n != math.Trunc(n) {
+		if n != math.Trunc(n) || math.Abs(n) > 1<<63 {
 			return v
 		}
 		if math.Abs(n) < maxExactInt {
@@ -41,7 +41,7 @@ func canonical(v any) any {
 		}
 		return parseNumber(strconv.AppendFloat(nil, n, 'e', -1, 64))
 	case Number:
-		if n != "" && len(n) <= 2*maxDigits {
+		if n != "" && len(n) <= 2*intDigits {
 			return parseNumber([]byte(n))
 		}
 	}

@@ -116,6 +116,8 @@ func explainParse(err error) error {
 			hint = "compare with == or !="
 		case `">"`:
 			hint = `write != for "not equal", and a function's test as filter(list, .qty > 0)`
+		case `":"`:
+			hint = "to give an object for each element, put it in parentheses: map(list, ({id: .id}))"
 		case `"&"`:
 			hint = "write && for both, or + to join text"
 		}

@@ -120,6 +120,7 @@ func TestExpressionErrors(t *testing.T) {
 		round() => refused: round takes 1 to 2 arguments, not 0
 		input.a + => refused: ends too soon
 		input.größe-x = 1 => refused: unexpected "=" at character 15 of the expression; compare with ==
+		map([1], {id: #}) => refused: put it in parentheses
 		map([1], #acc) => refused: unknown name #acc
 		input.name matches "(" => refused: missing closing )
 		1e999999 => refused: out of range

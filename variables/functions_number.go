@@ -33,7 +33,7 @@ var numberFunctions = map[string]function{
 
 func toNumber(m *machine, args []any) any {
 	if text, ok := args[0].(string); ok {
-		m.spend(decimalSteps+2*len(text), len(text))
+		m.spend(2*decimalSteps+2*len(text), len(text)+precision)
 		return must(numberFromText(text))
 	}
 	return asNumber(args[0])

@@ -14,8 +14,16 @@ import (
 // exactly. A float64 holds a number when its shortest form is the same decimal.
 type Number string
 
-// floatDigits is how many significant digits always survive in a float64.
-const floatDigits = 15
+const (
+	// intDigits is the most digits that an int has.
+	intDigits = 19
+	// floatDigits is how many significant digits always survive in a float64. Two
+	// more sometimes do.
+	floatDigits = 15
+	// Beyond these powers of ten, at the very ends of float64's range, strconv is
+	// a hundred times slower, so a number stays a Number.
+	minFloatPoint, maxFloatPoint = -306, 308
+)
 
 var errNotNumber = errors.New("want a number")
 
@@ -49,26 +57,24 @@ func parseNumber(text []byte) any {
 	if n, ok := parseShortInt(text); ok {
 		return n
 	}
-	f, err := strconv.ParseFloat(string(text), 64)
-	if err != nil {
-		return Number(text)
-	}
-	if len(text) <= floatDigits && f != math.Trunc(f) && math.Abs(f) > 1e-300 {
-		return f
-	}
-
 	var ours, theirs, shortest [32]byte
-	digits := significantDigits(ours[:0], text)
+	digits, point := significantDigits(ours[:0], text)
 	if len(digits) == 0 {
 		return 0
 	}
-	if f == math.Trunc(f) && math.Abs(f) >= 1 && math.Abs(f) <= 1<<63 {
-		if n, ok := wholeFromDigits(digits, f); ok {
+	if len(digits) <= point && point <= intDigits {
+		if n, ok := wholeFromDigits(text[0] == '-', digits, point); ok {
 			return n
 		}
 	}
-	// Two decimals that round to one float64 and have the same digits are equal.
-	if bytes.Equal(digits, significantDigits(theirs[:0], strconv.AppendFloat(shortest[:0], f, 'e', -1, 64))) {
+	if len(digits) > floatDigits+2 || point < minFloatPoint || point > maxFloatPoint {
+		return Number(text)
+	}
+	f, err := strconv.ParseFloat(string(text), 64)
+	if err == nil && len(digits) <= floatDigits {
+		return f
+	}
+	if held, _ := significantDigits(theirs[:0], strconv.AppendFloat(shortest[:0], f, 'e', -1, 64)); bytes.Equal(digits, held) {
 		return f
 	}
 	return Number(text)
@@ -80,7 +86,7 @@ func parseShortInt(text []byte) (int, bool) {
 	if text[0] == '-' {
 		sign, text = -1, text[1:]
 	}
-	if len(text) > 18 {
+	if len(text) >= intDigits {
 		return 0, false
 	}
 	n := 0
@@ -93,34 +99,40 @@ func parseShortInt(text []byte) (int, bool) {
 	return sign * n, true
 }
 
-// significantDigits appends a number's digits without its sign, point, exponent
-// and outer zeros.
-func significantDigits(dst, text []byte) []byte {
-	for _, c := range text {
+// significantDigits appends a number's digits without their outer zeros. The
+// number's size is 0.digits times ten to the power of point.
+func significantDigits(dst, text []byte) (digits []byte, point int) {
+	inFraction := false
+	for i, c := range text {
 		if c == 'e' || c == 'E' {
+			exponent, _ := strconv.ParseInt(string(text[i+1:]), 10, 32) // Out of range, it is the nearest limit.
+			point += int(exponent)
 			break
 		}
-		if isDigit(c) && (c != '0' || len(dst) > 0) {
-			dst = append(dst, c)
+		switch {
+		case c == '.':
+			inFraction = true
+		case c == '0' && len(dst) == 0:
+			if inFraction {
+				point--
+			}
+		case isDigit(c):
+			if dst = append(dst, c); !inFraction {
+				point++
+			}
 		}
 	}
-	return bytes.TrimRight(dst, "0")
+	return bytes.TrimRight(dst, "0"), point
 }
 
-// wholeFromDigits finds the int, if there is one, that has the given significant
-// digits and rounds to near.
-func wholeFromDigits(digits []byte, near float64) (int, bool) {
-	text := string(digits)
-	if near < 0 {
+// wholeFromDigits pads digits with zeros to the given length, if an int holds that.
+func wholeFromDigits(negative bool, digits []byte, length int) (int, bool) {
+	text := string(digits) + strings.Repeat("0", length-len(digits))
+	if negative {
 		text = "-" + text
 	}
 	n, err := strconv.Atoi(text)
-	for ok := err == nil; ok; n, ok = multiplyInts(n, 10) {
-		if float64(n) == near {
-			return n, true
-		}
-	}
-	return 0, false
+	return n, err == nil
 }
 
 // multiplyInts gives a*b, and whether it fits.

@@ -69,6 +69,19 @@ func (c candidate) String() string {
 	return c.opener + c.body
 }
 
+// A scanAllowance keeps scanning linear, although what turns out not to be a
+// placeholder is read again from its next character.
+type scanAllowance int
+
+func allowanceFor(text string) scanAllowance { return scanAllowance(1<<20 + 16*len(text)) }
+
+func (a *scanAllowance) take(c candidate) error {
+	if *a -= scanAllowance(len(c.body)); *a < 0 {
+		return problem("the text has too many "+c.opener+" inside one another", "")
+	}
+	return nil
+}
+
 // split divides text into literal parts and placeholders, reporting every
 // placeholder that is wrong.
 func split(text string) (parts []part, problems nodes.Problems) {
@@ -79,9 +92,7 @@ func split(text string) (parts []part, problems nodes.Problems) {
 			literal.Reset()
 		}
 	}
-	// Look-alikes are read again from their next character, which must not add up
-	// to quadratic time.
-	allowance := 1<<20 + 16*len(text)
+	allowance := allowanceFor(text)
 	for text != "" && len(problems) < maxProblems {
 		if !opensAt(text) {
 			plain := strings.IndexAny(text[1:], "<{") + 1
@@ -93,8 +104,8 @@ func split(text string) (parts []part, problems nodes.Problems) {
 			continue
 		}
 		c := candidateAt(text)
-		if allowance -= len(c.body); allowance < 0 {
-			return nil, append(problems, nodes.Problem{Message: "the text has too many " + c.opener + " that are never closed"})
+		if err := allowance.take(c); err != nil {
+			return nil, append(problems, problemsOf(err)...)
 		}
 		found, isPlaceholder, err := c.compile()
 		consumed := len(c.String())
@@ -216,40 +227,3 @@ func mentionsPath(source string) bool {
 		source = source[quote+quotedLength(source[quote:]):]
 	}
 }
-
-// unwrapOperands turns the placeholders in an expression into parentheses.
-func unwrapOperands(source string) (string, error) {
-	if len(source) > maxSource || !brackets.MatchString(source) {
-		return source, nil
-	}
-	bare := []byte(source)
-	for i := 0; i < len(source); {
-		rest := source[i:]
-		length := max(1, commentLength(rest), quotedLength(rest))
-		if quoted := quotedPlaceholder.FindString(rest[:quotedLength(rest)]); quoted != "" {
-			return "", problem("the placeholder "+excerpt(quoted)+" is inside quotes, where it would stay as it is",
-				`take it out of the quotes, and join text with +`)
-		}
-		if opensAt(rest) {
-			c := candidateAt(rest)
-			switch {
-			case c.closed && (c.opener == "<<" || !objectStart.MatchString(c.body)):
-				length = len(c.String())
-				copy(bare[i:], " (")
-				copy(bare[i+length-2:], ") ")
-			case !c.closed && c.intended():
-				return "", c.unclosed()
-			case c.opener == "{{":
-				length = len(rest) - len(strings.TrimLeft(rest, "{"))
-			}
-		}
-		i += length
-	}
-	return string(bare), nil
-}
-
-var (
-	quotedPlaceholder = regexp.MustCompile(`(<<|\{\{) *\$?(` + strings.Join(rootNames, "|") + `)\.[^<>{}]+(>>|\}\})`)
-	// objectStart tells an object in a block, as in map(list, {{id: .id}}), from a placeholder.
-	objectStart = regexp.MustCompile(`^\s*($|([\pL\d_$]+|"[^"]*"|'[^']*'|\([^?]*\))\s*:)`)
-)

@@ -121,6 +121,7 @@ func TestTemplateReportsEveryProblem(t *testing.T) {
 
 func TestScanningStaysLinear(t *testing.T) {
 	check(t, template, nil, strings.Repeat("{", 100_000), "refused: too many {{")
+	check(t, expression, nil, strings.Repeat("{{ ", 20_000), "refused: too many {{")
 }
 
 func FuzzTemplate(f *testing.F) {
