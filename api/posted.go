@@ -67,22 +67,26 @@ func parseForm(encoded string) (map[string]any, error) {
 }
 
 func parseMultipart(contentType string, data []byte) (map[string]any, error) {
-	_, params, _ := mime.ParseMediaType(contentType) // without a boundary, the first part fails
+	broken := refuse(http.StatusBadRequest, "the multipart body is cut off, or does not use the boundary in its Content-Type")
+	_, params, err := mime.ParseMediaType(contentType)
+	// The reader reports some cuts as the end.
+	if err != nil || !bytes.Contains(data, []byte("--"+params["boundary"]+"--")) {
+		return nil, broken
+	}
 	parts, values := multipart.NewReader(bytes.NewReader(data), params["boundary"]), url.Values{}
 	for range maxFormFields + 1 {
 		part, err := parts.NextPart()
-		if errors.Is(err, io.EOF) && len(values) > 0 {
+		switch {
+		case errors.Is(err, io.EOF):
 			return formFields(values)
-		}
-		var text []byte
-		if err == nil {
-			text, err = io.ReadAll(part)
-		}
-		if err != nil {
-			return nil, refuse(http.StatusBadRequest, "the multipart body has no fields, is cut off, or does not use the boundary in its Content-Type")
-		}
-		if part.FileName() != "" {
+		case err != nil:
+			return nil, broken
+		case part.FileName() != "":
 			return nil, refuse(http.StatusUnsupportedMediaType, "the form holds a file; send its address, or its content as a field")
+		}
+		text, err := io.ReadAll(part)
+		if err != nil {
+			return nil, broken
 		}
 		values.Add(part.FormName(), string(text))
 	}
