@@ -77,11 +77,13 @@ func read(data []byte) (value, *Problem) {
 	}
 }
 
-// isJSON tells JSON from YAML's flow style by the quotes of its first name. YAML
-// could read most JSON, but would take a slip such as `1 // one` for text.
+// isJSON tells JSON from YAML's flow style by the quote, or the attempt at a
+// comment, after its first brace. YAML could read most JSON, but would take a slip
+// such as `1 // one` for text.
 func isJSON(text []byte) bool {
 	rest, found := bytes.CutPrefix(bytes.TrimSpace(text), []byte("{"))
-	return found && bytes.HasPrefix(bytes.TrimSpace(rest), []byte(`"`))
+	rest = bytes.TrimSpace(rest)
+	return found && (bytes.HasPrefix(rest, []byte(`"`)) || bytes.HasPrefix(rest, []byte("/")))
 }
 
 // validPrefix is the length of the valid UTF-8 at the start of text.

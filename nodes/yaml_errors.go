@@ -23,11 +23,13 @@ var startsWithBraces = regexp.MustCompile(`(^|[-:,\[]\s)\s*\{\{`)
 // tell what it expected rather than what the author should do.
 var yamlMends = []struct{ message, mend string }{
 	{"mapping values are not allowed", "put text that holds `: ` in quotes, or line this field up with its neighbours"},
+	{"sequence entries are not allowed", "start a list on a line of its own, or put text that starts with `- ` in quotes"},
 	{"unknown anchor", "define the anchor above its first use, or put text that starts with * in quotes"},
 	{"alphabetic or numeric", "put text that starts with * or & in quotes"},
 	{"cannot start any token", "put text that starts with @, ` or % in quotes"},
 	{"expected ',' or", "close the bracket, and inside [ ] or { } put text that holds brackets or commas in quotes"},
 	{"unexpected end of stream", "close the quote"},
+	{"invalid Unicode", `write the character itself, or one escape such as \U0001F600`},
 	{"escape", `double each backslash, or use 'single quotes'`},
 	{"hexadecimal", `double each backslash, or use 'single quotes'`},
 	{"tag", quoteBang},
