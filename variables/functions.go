@@ -22,6 +22,7 @@ const (
 var functions = joinTables(
 	numberFunctions, textFunctions, listFunctions, objectFunctions,
 	dateFunctions, calendarFunctions, encodingFunctions,
+	mathFunctions, formatFunctions, convertFunctions, presenceFunctions,
 )
 
 func joinTables(tables ...map[string]function) map[string]function {
