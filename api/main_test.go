@@ -164,12 +164,12 @@ func (r response) problem(t *testing.T, status int) client.Problem {
 	return problem
 }
 
-func requireRefused(t *testing.T, status int, err error) *client.Problem {
+func requireRefused(t *testing.T, status int, err error) client.Problem {
 	t.Helper()
 	var problem *client.Problem
 	require.ErrorAs(t, err, &problem)
 	require.Equal(t, status, problem.Status, problem.Error())
-	return problem
+	return *problem
 }
 
 // pages follows a list to its end, and names the items on each page.

@@ -50,7 +50,7 @@ func TestABadFileIsRefusedWithItsLines(t *testing.T) {
 	require.Len(t, problem.Errors, 2)
 	require.Equal(t, "key", problem.Errors[0].Path)
 	require.Equal(t, "line 4: nodes[0].type: unknown type outptu; did you mean output?", problem.Errors[1].String())
-	require.Positive(t, problem.Errors[1].Column)
+	require.Equal(t, 5, problem.Errors[1].Column)
 
 	for _, file := range []string{"", `{"key": `, "\x00\xff"} {
 		_, err = f.PutWorkflow(t.Context(), "bad", []byte(file))
