@@ -18,6 +18,7 @@ func (w *Workflow) Check() Problems {
 	c := checker{keys: map[string]Path{}}
 	c.key("", w.Key, "workflow")
 	c.duration("", "timeout", w.Timeout)
+	c.limits(w)
 	c.schema("input", w.Input)
 	c.schema("output", w.Output)
 	for i, trigger := range w.Triggers {

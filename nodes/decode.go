@@ -144,6 +144,9 @@ func (d *decoder) other(v *value, target reflect.Value) {
 	if len(d.problems) > before {
 		return
 	}
+	if whole, fraction, _ := strings.Cut(string(raw), "."); target.CanInt() && strings.Trim(fraction, "0") == "" {
+		raw = []byte(whole) // Some programs write 3 as 3.0.
+	}
 	switch err := json.Unmarshal(raw, target.Addr().Interface()); {
 	case err == nil:
 	case target.Kind() == reflect.Bool:
@@ -255,6 +258,9 @@ func (d *decoder) report(v *value, problem Problem) {
 		return
 	}
 	for _, step := range d.trail {
+		if len(problem.Path)+len(step.name) > maxPathLength {
+			break
+		}
 		if step.index >= 0 {
 			problem.Path = problem.Path.Index(step.index)
 		} else {

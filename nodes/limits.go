@@ -26,6 +26,10 @@ const (
 // limits allow, so that a near miss is told which limit it broke.
 const maxNesting = 2 * (4*MaxBranchDepth + MaxValueDepth)
 
+// maxPathLength keeps a huge field name from being copied into every problem below
+// it. Such a problem has the path of an enclosing value, and its own line.
+const maxPathLength = 4096
+
 // What is said of a workflow that breaks a limit.
 var (
 	tooLarge = Problem{

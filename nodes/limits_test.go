@@ -100,6 +100,11 @@ func TestALongListOfProblemsIsCutShort(t *testing.T) {
 	}
 }
 
+func TestProblemsBelowAHugeNameStayShort(t *testing.T) {
+	_, problems := nodes.Parse([]byte(`{"key":"a","nodes":[],"input":{"` + strings.Repeat("k", 100_000) + `":{"a":1,"a":2}}}`))
+	require.EqualError(t, problems, "line 1: input: the field a is repeated; it is first on line 1; keep one of the two")
+}
+
 func BenchmarkParse(b *testing.B) {
 	for _, count := range []int{10, nodes.MaxNodes} {
 		json := []byte(chain(count, `,"timeout":"30s","config":{"url":"<<env.API>>/orders","body":{"qty":2,"tags":["a","b"]}}`))

@@ -1,9 +1,9 @@
 package nodes
 
 import (
-	"bytes"
 	"cmp"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -60,7 +60,7 @@ func read(data []byte) (value, *Problem) {
 		}.at(newCursor(text).moveTo(validPrefix(text)))
 	}
 	reader := readYAML
-	if isJSON(text) {
+	if jsonStart.Match(text) {
 		reader = readJSON
 	}
 	root, problem := reader(text)
@@ -77,14 +77,10 @@ func read(data []byte) (value, *Problem) {
 	}
 }
 
-// isJSON tells JSON from YAML's flow style by the quote, or the attempt at a
-// comment, after its first brace. YAML could read most JSON, but would take a slip
-// such as `1 // one` for text.
-func isJSON(text []byte) bool {
-	rest, found := bytes.CutPrefix(bytes.TrimSpace(text), []byte("{"))
-	rest = bytes.TrimSpace(rest)
-	return found && (bytes.HasPrefix(rest, []byte(`"`)) || bytes.HasPrefix(rest, []byte("/")))
-}
+// jsonStart tells JSON from YAML's flow style by the quotes of its first name, or
+// by a comment in JavaScript's style. YAML could read most JSON, but would take a
+// slip such as `1 // one` for text.
+var jsonStart = regexp.MustCompile(`^\s*(\{\s*["/]|/[/*])`)
 
 // validPrefix is the length of the valid UTF-8 at the start of text.
 func validPrefix(text []byte) int {

@@ -66,6 +66,7 @@ func TestParseReadsFilesAsPeopleSaveThem(t *testing.T) {
 		"trailing spaces":      strings.ReplaceAll(strings.ReplaceAll(yaml, ":\n", ":  \n"), "}\n", "} \t\n"),
 		"no final newline":     strings.TrimSpace(yaml),
 		"empty fields":         yaml + "    config: {}\n    retry:\ndescription:\n",
+		"3 written as 3.0":     strings.Replace(json, ": 3,", ": 3.0,", 1),
 		"JSON with tabs":       json,
 		"JSON with a BOM":      "\ufeff" + json,
 		"JSON with CRLF":       strings.ReplaceAll(json, "\n", "\r\n"),

@@ -62,7 +62,12 @@ func TestAmbiguousValuesNameTheLineTheCauseAndTheMend(t *testing.T) {
 
 func TestBadFilesNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"# nothing":                               "line 1: the file is empty",
+		"# nothing":                  "line 1: the file is empty",
+		"```yaml\nkey: a\n```":       "line 1: this line is a Markdown code fence",
+		"key:\u00a0a\nnodes: []":     "line 1: a no-break space follows this colon",
+		"# c\n%TAG ! x\n---\nkey: a": "line 2: YAML tags cannot be used",
+		"// c\n{\"key\": \"a\"}":     "line 1: JSON has no comments",
+		"{key: a, nodes: [{key: n, type: t, retry: {attempts: 2.5}}]}": "expected a whole number, found 2.5",
 		"- key: a":                                "line 1: expected a workflow, found a list",
 		"key: a":                                  "line 1: nodes: a workflow needs a list of nodes",
 		"nodes: []":                               "line 1: key: a workflow needs a key",

@@ -84,6 +84,9 @@ func (r *jsonReader) items(end jsontext.Kind) ([]value, error) {
 		if err != nil {
 			return nil, err
 		}
+		if len(r.pending) == cap(r.pending) { // Append would grow a long list by only a quarter.
+			r.pending = slices.Grow(r.pending, len(r.pending))
+		}
 		r.pending = append(r.pending, item)
 	}
 	items := slices.Clone(r.pending[first:])

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 
 	"go.yaml.in/yaml/v4"
 	"go.yaml.in/yaml/v4/plugin/loaderlimits"
@@ -35,9 +36,17 @@ func readYAML(text []byte) (value, *Problem) {
 	return root, r.problem
 }
 
+var tagDirective = regexp.MustCompile(`(^|[\n\r\x{85}\x{2028}\x{2029}])%TAG[ \t]`)
+
 // loadDocument gives the file's one document. Empty ones, as a closing ---
 // leaves, do not count.
 func loadDocument(text []byte) (*yaml.Node, *Problem) {
+	// No workflow can use these directives, and many take the library quadratic time.
+	if bytes.Contains(text, []byte("%TAG")) {
+		if match := tagDirective.FindIndex(text); match != nil {
+			return nil, Problem{Message: "YAML tags cannot be used", Suggestion: "remove the %TAG line"}.at(newCursor(text).moveTo(match[1]))
+		}
+	}
 	limit := loaderlimits.DepthFunc(func(depth int, _ *yaml.DepthContext) error {
 		if depth > maxNesting {
 			return errTooDeep

@@ -22,8 +22,11 @@ type Workflow struct {
 	// Sync makes the workflow answer its caller, so it may not wait.
 	Sync bool `json:"sync,omitzero"`
 	// Timeout limits a whole execution. Zero means no limit.
-	Timeout  Duration  `json:"timeout,omitzero"`
-	Triggers []Trigger `json:"triggers,omitempty"`
+	Timeout     Duration     `json:"timeout,omitzero"`
+	Concurrency *Concurrency `json:"concurrency,omitzero"`
+	RateLimit   *RateLimit   `json:"rateLimit,omitzero"`
+	Retention   *Retention   `json:"retention,omitzero"`
+	Triggers    []Trigger    `json:"triggers,omitempty"`
 	// Input and Output are JSON Schemas, or nil.
 	Input  jsontext.Value `json:"input,omitempty"`
 	Output jsontext.Value `json:"output,omitempty"`

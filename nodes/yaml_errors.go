@@ -63,6 +63,13 @@ func explainYAML(err error, text []byte) *Problem {
 		return Problem{Message: "this line is indented with a tab, which YAML does not allow", Suggestion: "indent with spaces"}.at(pos)
 	case startsWithBraces.Match(line):
 		return unquotedBraces.at(pos)
+	case bytes.HasPrefix(line, []byte("```")):
+		return Problem{Message: "this line is a Markdown code fence", Suggestion: "remove it, and its pair"}.at(pos)
+	}
+	if at := bytes.Index(text, []byte(":\u00a0")); at >= 0 {
+		if found := newCursor(text).moveTo(at); found.line <= pos.line {
+			return Problem{Message: "a no-break space follows this colon", Suggestion: "type an ordinary space"}.at(found)
+		}
 	}
 	problem := Problem{Message: "not valid YAML: " + failure.Message}
 	for _, known := range yamlMends {

@@ -126,13 +126,13 @@ func (s *Server) watch() (err error) {
 }
 
 func (s *Server) create(ctx context.Context, settings []string) error {
-	conf := "listen_addresses = '127.0.0.1'\nunix_socket_directories = ''\n"
+	conf := []byte("listen_addresses = '127.0.0.1'\nunix_socket_directories = ''\n")
 	for _, setting := range settings {
 		name, value, ok := strings.Cut(setting, "=")
 		if !ok {
 			return fmt.Errorf("setting %q is not of the form name=value", setting)
 		}
-		conf += fmt.Sprintf("%s = '%s'\n", name, strings.NewReplacer(`'`, `''`, `\`, `\\`).Replace(value))
+		conf = fmt.Appendf(conf, "%s = '%s'\n", name, strings.NewReplacer(`'`, `''`, `\`, `\\`).Replace(value))
 	}
 	// A password keeps the machine's other users out. The folder hides its file.
 	passwordFile := filepath.Join(s.dir, "password")
@@ -144,7 +144,7 @@ func (s *Server) create(ctx context.Context, settings []string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(filepath.Join(s.dir, "data", "postgresql.auto.conf"), []byte(conf), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(s.dir, "data", "postgresql.auto.conf"), conf, 0o600); err != nil {
 		return fmt.Errorf("write PostgreSQL's settings: %w", err)
 	}
 	return nil
