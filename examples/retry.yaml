@@ -30,4 +30,4 @@ nodes:
             config:
               value:
                 rate: 1.1
-                because: <<scopes.lookup.error.message>>
+                failedAt: <<scopes.lookup.error.node>> # also status, message and result

@@ -3,10 +3,7 @@
 package main
 
 import (
-	"context"
 	"os"
-	"os/signal"
-	"syscall"
 	_ "time/tzdata" // time zones must work on a machine that has none installed
 
 	"github.com/spf13/cobra"
@@ -15,9 +12,7 @@ import (
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
-	os.Exit(cli.Execute(ctx, rootCommand()))
+	os.Exit(cli.Execute(cli.UntilSignal(), rootCommand()))
 }
 
 func rootCommand() *cobra.Command {

@@ -24,7 +24,7 @@ func startCommand() *cobra.Command {
 	})
 	flags := cmd.Flags()
 	cli.InputFlag(flags, &input)
-	flags.StringVar(&request.ID, "id", "", "the execution's `id`; the same one again gives the stored execution")
+	cli.IDFlag(flags, &request.ID)
 	cli.PairsFlag(flags, &request.Tags, "tag", "a tag to find it by, as `NAME=VALUE`")
 	flags.BoolVar(&wait, "wait", false, "wait until it has finished, and exit with 0 only if it completed")
 	return cmd

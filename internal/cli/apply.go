@@ -31,17 +31,21 @@ func Apply(cmd *cobra.Command, server *client.Client, paths []string) error {
 		byKey[f.Key] = f
 	}
 	for i, f := range files {
-		if err = f.save(cmd.Context(), server); err != nil {
-			files = files[:i]
-			break
+		if err := f.save(cmd.Context(), server); err != nil {
+			if i == 0 {
+				return err
+			}
+			return errors.Join(err, report(cmd, files[:i], (*file).saved))
 		}
 	}
-	return errors.Join(err, report(cmd, files, func(f *file) string {
-		if *f.Changed {
-			return fmt.Sprintf("saved %s as version %d", f.Key, f.Version)
-		}
-		return fmt.Sprintf("%s is unchanged, at version %d", f.Key, f.Version)
-	}))
+	return report(cmd, files, (*file).saved)
+}
+
+func (f *file) saved() string {
+	if *f.Changed {
+		return fmt.Sprintf("saved %s as version %d", f.Key, f.Version)
+	}
+	return fmt.Sprintf("%s is unchanged, at version %d", f.Key, f.Version)
 }
 
 // readKey sets the key, or else the problems that hide it.

@@ -7,7 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -19,6 +22,20 @@ const (
 	exitFailure = 1
 	exitUsage   = 2
 )
+
+// UntilSignal gives a context that SIGINT or SIGTERM ends. A second signal ends the process.
+func UntilSignal() context.Context {
+	ctx, cancel := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		<-signals
+		cancel()
+		<-signals
+		os.Exit(exitFailure)
+	}()
+	return ctx
+}
 
 // Execute runs the command line, and gives the exit status.
 func Execute(ctx context.Context, root *cobra.Command) int {
@@ -57,11 +74,15 @@ func oneLine(message string) string {
 }
 
 // Args wants one argument for each name, and any more if the last ends in "...".
+// Only a VALUE may be empty.
 func Args(names ...string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
+		for i, name := range names {
+			if i == len(args) || args[i] == "" && name != "VALUE" {
+				return fmt.Errorf("%s is missing", strings.TrimSuffix(name, "..."))
+			}
+		}
 		switch {
-		case len(args) < len(names):
-			return fmt.Errorf("%s is missing", strings.TrimSuffix(names[len(args)], "..."))
 		case len(args) == len(names), len(names) > 0 && strings.HasSuffix(names[len(names)-1], "..."):
 			return nil
 		case cmd.HasSubCommands():

@@ -32,8 +32,8 @@ func readFile(path string) *file {
 	f := &file{Path: path}
 	opened, err := os.Open(path)
 	if err == nil {
-		defer opened.Close()
 		f.data, err = io.ReadAll(io.LimitReader(opened, nodes.MaxFileSize+1))
+		err = errors.Join(err, opened.Close())
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err

@@ -41,6 +41,17 @@ func AllowHostsFlag(flags *pflag.FlagSet, hosts *[]string) {
 		"private `addresses` and ranges, or \"private\", that a request may reach when its host comes from data")
 }
 
+// IDFlag adds --id. An empty one, as from a shell variable that is not set, is
+// refused: it would start a new execution each time.
+func IDFlag(flags *pflag.FlagSet, id *string) {
+	flags.Func("id", "the execution's `id`; the same one again gives the stored execution", func(text string) error {
+		if *id = text; text == "" {
+			return errors.New("it is empty")
+		}
+		return nil
+	})
+}
+
 // PairsFlag adds a flag that takes NAME=VALUE, any number of times. Unlike
 // pflag's own, it leaves the commas and quotes in a value alone.
 func PairsFlag(flags *pflag.FlagSet, pairs *map[string]string, name, usage string) {

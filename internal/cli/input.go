@@ -68,8 +68,8 @@ func readTextFile(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	return readText(file, variables.MaxSize)
+	text, err := readText(file, variables.MaxSize)
+	return text, errors.Join(err, file.Close())
 }
 
 // readText reads text in the encoding that its byte-order mark names, or else UTF-8.

@@ -1,6 +1,7 @@
 package display
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -16,9 +17,11 @@ import (
 const (
 	// redrawEvery is also how long a run must take before it shows any progress.
 	redrawEvery = 500 * time.Millisecond
+	// defaultWidth is for a terminal that does not know its own.
+	defaultWidth = 80
 
 	eraseLine = "\r\x1b[K"
-	// A line that wrapped could not be erased, so the terminal is asked to clip it.
+	// A line that wrapped, for wide characters or a narrowed window, could not be erased.
 	wrapOff, wrapOn = "\x1b[?7l", "\x1b[?7h"
 )
 
@@ -26,6 +29,7 @@ const (
 // terminal, and erased when it stops.
 type Progress struct {
 	w     io.Writer
+	width int
 	clock clockwork.Clock
 	began time.Time
 
@@ -37,15 +41,27 @@ type Progress struct {
 
 // StartProgress begins a progress line, which the caller must stop.
 func StartProgress(w io.Writer) *Progress {
-	file, ok := w.(*os.File)
-	return startProgress(w, ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb", clockwork.NewRealClock())
+	return startProgress(w, terminalWidth(w), clockwork.NewRealClock())
 }
 
-func startProgress(w io.Writer, terminal bool, clock clockwork.Clock) *Progress {
-	p := &Progress{w: w, clock: clock, began: clock.Now(), status: "running"}
+// terminalWidth is 0 for what is not a terminal that can redraw a line.
+func terminalWidth(w io.Writer) int {
+	file, ok := w.(*os.File)
+	if !ok || os.Getenv("TERM") == "dumb" {
+		return 0
+	}
+	width, _, err := term.GetSize(int(file.Fd()))
+	if err != nil {
+		return 0
+	}
+	return cmp.Or(width, defaultWidth)
+}
+
+func startProgress(w io.Writer, width int, clock clockwork.Clock) *Progress {
+	p := &Progress{w: w, width: width, clock: clock, began: clock.Now(), status: "running"}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if terminal {
+	if width > 0 {
 		p.timer = clock.AfterFunc(redrawEvery, p.draw)
 	}
 	return p
@@ -91,7 +107,8 @@ func (p *Progress) draw() {
 		return
 	}
 	elapsed := p.clock.Since(p.began).Truncate(time.Second)
-	_, _ = fmt.Fprintf(p.w, "%s%s%s  %s%s", eraseLine, wrapOff, elapsed, Text(p.status), wrapOn)
+	line := shorten(elapsed.String()+"  "+Text(p.status), p.width)
+	_, _ = io.WriteString(p.w, eraseLine+wrapOff+line+wrapOn)
 	p.drawn = true
 	p.timer.Reset(redrawEvery)
 }

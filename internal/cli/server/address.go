@@ -55,7 +55,7 @@ func describeDatabase(config engine.Config) (string, error) {
 	parsed, err := pgxpool.ParseConfig(config.Database)
 	if err != nil || hasStrayAt(rest) {
 		return "", errors.New("--db is not a valid PostgreSQL URL (not shown, as it may hold a password): " +
-			"check its port, its settings and the files they name, and percent-encode any of @ / ? # % in the password")
+			"check its port, its settings and the files they name, and percent-encode any of @ / ? % in the password")
 	}
 	conn := parsed.ConnConfig
 	return "postgres://" + net.JoinHostPort(conn.Host, strconv.Itoa(int(conn.Port))) + "/" + conn.Database, nil
@@ -64,7 +64,8 @@ func describeDatabase(config engine.Config) (string, error) {
 // hasStrayAt reports whether a URL, after its scheme, has an @ that does not end
 // its user part and is not in a setting's value.
 func hasStrayAt(rest string) bool {
-	beforeSettings, _, _ := strings.Cut(rest, "=")
-	at := strings.LastIndexByte(beforeSettings, '@')
-	return at >= 0 && strings.ContainsAny(rest[:at], "@/?#")
+	address, settings, _ := strings.Cut(rest, "?")
+	firstSetting, _, _ := strings.Cut(settings, "=")
+	at := strings.LastIndexByte(address, '@')
+	return at >= 0 && strings.ContainsAny(address[:at], "@/") || strings.Contains(firstSetting, "@")
 }

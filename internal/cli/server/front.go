@@ -40,9 +40,8 @@ func serve(listener net.Listener, handler http.Handler, logger *slog.Logger) *fr
 	f := &front{failed: make(chan error, 1), releaseWaiters: release, server: &http.Server{
 		Handler:  cancelWaits(released, handler),
 		ErrorLog: slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
-		// These end once the request has been read. A WriteTimeout would cut a long ?wait=.
+		// A limit on the whole call would cut a long ?wait=. The API bounds slow bodies itself.
 		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       2 * time.Minute,
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    128 << 10,
 	}}

@@ -14,7 +14,7 @@ import (
 
 // WithCallbacks lends an engine whose callbacks, and nothing else, are served on
 // a loopback port. Outside work that is under way when use returns is cut off.
-func WithCallbacks(ctx context.Context, config engine.Config, use func(*engine.Engine) error) (err error) {
+func WithCallbacks(ctx context.Context, config engine.Config, use func(*engine.Engine) error) error {
 	listener, publicURL, err := listen(ctx, "127.0.0.1:0", "")
 	if err != nil {
 		return err

@@ -54,6 +54,9 @@ func Run(ctx context.Context, config Config) error {
 
 	config.Engine.PublicURL = publicURL
 	eng, err := engine.Open(ctx, config.Engine)
+	if errors.Is(err, context.Canceled) {
+		return nil // it was told to stop, and has
+	}
 	if err != nil {
 		return fmt.Errorf("cannot start on %s: %w", database, err)
 	}
@@ -63,12 +66,12 @@ func Run(ctx context.Context, config Config) error {
 	}
 
 	front := serve(listener, handler, logger)
-	logger.InfoContext(ctx, "listening", "address", listener.Addr(), "url", publicURL, "database", database, "version", config.Version)
+	logger.InfoContext(ctx, "listening", "address", listener.Addr().String(), "url", publicURL, "database", database, "version", config.Version)
 	select {
 	case <-ctx.Done():
 	case err = <-front.failed:
 	}
-	logger.InfoContext(ctx, "stopping; a second signal exits at once", "grace", gracePeriod)
+	logger.InfoContext(ctx, "stopping; a second signal exits at once", "grace", gracePeriod.String())
 	if err := errors.Join(err, front.stopWith(context.WithoutCancel(ctx), eng)); err != nil {
 		return err
 	}
