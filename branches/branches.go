@@ -16,6 +16,7 @@ func All() []instructions.Instruction {
 		Callback(),
 		Condition(),
 		Loop(),
+		MultiConditions(),
 		Parallel(),
 		Try(),
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/trellis-workflow/trellis/instructions/calculate"
 	"github.com/trellis-workflow/trellis/instructions/control"
 	"github.com/trellis-workflow/trellis/instructions/request"
+	"github.com/trellis-workflow/trellis/instructions/script"
 )
 
 func (e *Engine) builtins() []instructions.Instruction {
@@ -15,6 +16,6 @@ func (e *Engine) builtins() []instructions.Instruction {
 		branches.All(),
 		calculate.All(),
 		control.All(),
-		[]instructions.Instruction{request.New(e.egress)},
+		[]instructions.Instruction{request.New(e.egress), script.New()},
 	)
 }

@@ -7,5 +7,10 @@ import "github.com/trellis-workflow/trellis/instructions"
 func All() []instructions.Instruction {
 	return []instructions.Instruction{
 		Calculation(),
+		DateCalculation(),
+		DynamicCalculation(),
+		JSONQuery(),
+		JSONVariableMapping(),
+		Variable(),
 	}
 }
