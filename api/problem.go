@@ -52,6 +52,8 @@ func problemOf(err error) *client.Problem {
 	switch {
 	case errors.Is(err, engine.ErrClosed):
 		return refuse(http.StatusServiceUnavailable, "the server is shutting down; try again")
+	case errors.Is(err, engine.ErrCannotRun):
+		return refuse(http.StatusServiceUnavailable, err.Error())
 	case errors.Is(err, engine.ErrUnavailable), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return refuse(http.StatusServiceUnavailable, "the server cannot do this for now; try again")
 	case errors.Is(err, engine.ErrOverloaded):

@@ -71,13 +71,7 @@ func (e *Engine) Answer(ctx context.Context, token string, value any) error {
 	if value, err = variables.Normalize(value); err != nil {
 		return invalid("", "%v", err)
 	}
-	err = e.runners.ask(ctx, ticket.Execution, &event{apply: func(ctx context.Context, r *runner) error {
-		if err := r.version.runnable(); err != nil {
-			return err
-		}
-		return r.process.Answer(ctx, ticket, value)
-	}}).err
-	switch {
+	switch err := e.answer(ctx, ticket, value).err; {
 	case errors.Is(err, ErrNotFound):
 		return errUnknownCallback
 	case !errors.Is(err, processor.ErrNotWaiting):
@@ -91,6 +85,16 @@ func (e *Engine) Answer(ctx context.Context, token string, value any) error {
 		return ErrWithdrawn
 	}
 	return ErrAnswered
+}
+
+// answer hands a value to the wait that a ticket names.
+func (e *Engine) answer(ctx context.Context, ticket processor.Ticket, value any) reply {
+	return e.runners.ask(ctx, ticket.Execution, &event{apply: func(ctx context.Context, r *runner) error {
+		if err := r.version.runnable(); err != nil {
+			return err
+		}
+		return r.process.Answer(ctx, ticket, value)
+	}})
 }
 
 // Callback is how the wait behind a callback URL stands.

@@ -15,7 +15,6 @@ import (
 	"github.com/trellis-workflow/trellis/internal/secrets"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/processor"
-	"github.com/trellis-workflow/trellis/store"
 )
 
 // maxCompiled is how many workflow versions are kept compiled.
@@ -24,13 +23,23 @@ const maxCompiled = 2048
 // catalog is the engine's copy of the workflows and env. It may be stale: the
 // store refuses a start that was made from a stale copy.
 type catalog struct {
-	store    *store.Store
-	registry *instructions.Registry
+	engine *Engine
+	types  atomic.Pointer[types]
 
 	current    atomic.Pointer[catalogView]
 	refreshing sync.Mutex
-	compiled   *lru.Cache[versionID, *version]
-	compiling  singleflight.Group
+}
+
+// types is a set of node types, and the versions that were compiled against it.
+type types struct {
+	registry  *instructions.Registry
+	compiled  *lru.Cache[versionID, *version]
+	compiling singleflight.Group
+}
+
+func newTypes(registry *instructions.Registry) *types {
+	compiled, _ := lru.New[versionID, *version](maxCompiled) // fails only for a size below 1
+	return &types{registry: registry, compiled: compiled}
 }
 
 // catalogView is the catalog at one revision. It never changes.
@@ -49,13 +58,13 @@ type versionID struct {
 // version is a compiled workflow version.
 type version struct {
 	*processor.Program
+	types *types
 	// problems is set if it no longer compiles, as when a node type has gone.
 	problems nodes.Problems
 }
 
-func newCatalog(s *store.Store, registry *instructions.Registry) *catalog {
-	c := &catalog{store: s, registry: registry}
-	c.compiled, _ = lru.New[versionID, *version](maxCompiled) // fails only for a size below 1
+func newCatalog(e *Engine) *catalog {
+	c := &catalog{engine: e}
 	c.current.Store(&catalogView{versions: map[string]int{}})
 	return c
 }
@@ -65,7 +74,7 @@ func (c *catalog) view() *catalogView { return c.current.Load() }
 // refresh brings the copy up to what was committed before the call.
 func (c *catalog) refresh(ctx context.Context) error {
 	old := c.view()
-	changes, err := c.store.CatalogSince(ctx, old.revision)
+	changes, err := c.engine.store.CatalogSince(ctx, old.revision)
 	if changes == nil || err != nil {
 		return err
 	}
@@ -102,17 +111,18 @@ func (v *catalogView) unknownWorkflow(key string) error {
 }
 
 func (c *catalog) version(ctx context.Context, id versionID) (*version, error) {
-	if compiled, ok := c.compiled.Get(id); ok {
+	types := c.types.Load()
+	if compiled, ok := types.compiled.Get(id); ok {
 		return compiled, nil
 	}
-	compiled, err, _ := c.compiling.Do(fmt.Sprint(id), func() (any, error) {
-		definition, err := c.store.Definition(context.WithoutCancel(ctx), id.workflow, id.number)
+	compiled, err, _ := types.compiling.Do(fmt.Sprint(id), func() (any, error) {
+		definition, err := c.engine.store.Definition(context.WithoutCancel(ctx), id.workflow, id.number)
 		if err != nil {
 			return nil, err
 		}
-		compiled := &version{}
-		compiled.Program, compiled.problems = processor.Compile(definition, c.registry)
-		c.compiled.Add(id, compiled)
+		compiled := &version{types: types}
+		compiled.Program, compiled.problems = processor.Compile(definition, types.registry)
+		types.compiled.Add(id, compiled)
 		return compiled, nil
 	})
 	if err != nil {
@@ -126,5 +136,5 @@ func (v *version) runnable() error {
 	if len(v.problems) == 0 {
 		return nil
 	}
-	return unavailable("workflow %s cannot run on this server for now: %s", v.Workflow.Key, v.problems[0])
+	return &kindError{ErrCannotRun, fmt.Sprintf("workflow %s cannot run on this server for now: %s", v.Workflow.Key, v.problems[0])}
 }

@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"sync"
 
@@ -55,15 +56,18 @@ type Engine struct {
 	clock     clockwork.Clock
 	logger    *slog.Logger
 	store     *store.Store
-	registry  *instructions.Registry
 	egress    *egress.Client
+	// compiledIn holds the node types that are part of the program.
+	compiledIn []instructions.Instruction
 
-	catalog  *catalog
-	runners  *runners
-	watchers *watchers
-	capacity *capacity
-	lease    *lease
-	timers   *timers
+	catalog   *catalog
+	runners   *runners
+	watchers  *watchers
+	capacity  *capacity
+	lease     *lease
+	timers    *timers
+	outbox    *outbox
+	admission *admission
 
 	services     sync.WaitGroup
 	stopServices context.CancelFunc
@@ -87,20 +91,22 @@ func Open(ctx context.Context, config Config) (_ *Engine, err error) {
 		return nil, err
 	}
 	e.egress = egress.NewClient(policy)
-	if e.registry, err = instructions.NewRegistry(append(e.builtins(), config.Instructions...)...); err != nil {
+	e.compiledIn = append(e.builtins(), config.Instructions...)
+	e.catalog = newCatalog(e)
+	if err := e.setInstructions(nil); err != nil {
 		return nil, err
 	}
 	if e.store, err = openStore(ctx, config); err != nil {
 		return nil, err
 	}
-	e.catalog = newCatalog(e.store, e.registry)
 	e.runners, e.lease, e.timers = newRunners(e), &lease{engine: e}, newTimers(e)
+	e.outbox, e.admission = newOutbox(e), newAdmission(e)
 	if err := errors.Join(e.catalog.refresh(ctx), e.lease.join(ctx)); err != nil {
 		return nil, errors.Join(fmt.Errorf("starting the engine: %w", err), e.store.Close())
 	}
 
 	ctx, e.stopServices = context.WithCancel(context.WithoutCancel(ctx))
-	for _, service := range []func(context.Context){e.timers.run, e.lease.run, e.reconcile} {
+	for _, service := range []func(context.Context){e.timers.run, e.lease.run, e.reconcile, e.outbox.run, e.admission.run} {
 		e.services.Go(func() { service(ctx) })
 	}
 	return e, nil
@@ -131,7 +137,19 @@ func (e *Engine) Ready(ctx context.Context) error {
 }
 
 // Instructions describes every node type, sorted by name.
-func (e *Engine) Instructions() []instructions.Description { return e.registry.Descriptions() }
+func (e *Engine) Instructions() []instructions.Description {
+	return e.catalog.types.Load().registry.Descriptions()
+}
+
+// setInstructions makes the node types those compiled in and the given ones.
+// Every workflow is compiled afresh when it is next needed.
+func (e *Engine) setInstructions(more []instructions.Instruction) error {
+	registry, err := instructions.NewRegistry(slices.Concat(e.compiledIn, more)...)
+	if err == nil {
+		e.catalog.types.Store(newTypes(registry))
+	}
+	return err
+}
 
 // warn logs trouble in the background, unless that is only the engine stopping.
 func (e *Engine) warn(ctx context.Context, message string, err error, attrs ...any) {

@@ -17,6 +17,9 @@ var (
 	ErrUnavailable = store.ErrUnavailable
 	// ErrClosed is an ErrUnavailable.
 	ErrClosed = unavailable("the server is shutting down")
+	// ErrCannotRun is an ErrUnavailable: the workflow needs what this server lacks
+	// for now, such as a plugin. Its message is fit to show.
+	ErrCannotRun = unavailable("the workflow cannot run")
 	// ErrOverloaded means that nothing was stored, and that trying later may help.
 	ErrOverloaded = errors.New("the server has too much under way")
 	// ErrConflict means that the thing asked for does not fit how things stand.

@@ -70,6 +70,7 @@ func (e *Engine) await(ctx context.Context, watch *watch, known jobs.Execution, 
 // Executions lists executions, the newest first.
 func (e *Engine) Executions(ctx context.Context, filter ExecutionFilter) ([]Listed, error) {
 	problems := append(checkText("workflow", filter.Workflow, nodes.MaxKeyLength), checkTags(filter.Tags)...)
+	problems = append(problems, checkText("parent", filter.Parent, MaxIDLength)...)
 	if problems = append(problems, checkText("cursor", filter.After.ID, MaxIDLength)...); len(problems) > 0 {
 		return nil, problems
 	}
@@ -89,22 +90,6 @@ func (e *Engine) Jobs(ctx context.Context, id string, after, limit int) (*JobPag
 	}
 	page, err := e.store.Jobs(ctx, id, min(max(after, 0), processor.MaxJobs), min(limit, processor.MaxJobs))
 	return page, orUnknown(id, err)
-}
-
-// Cancel ends an execution: its pending jobs are cancelled and their outside work
-// is cut off. Cancelling twice does no harm; one that ended otherwise gives ErrConflict.
-func (e *Engine) Cancel(ctx context.Context, id string) (jobs.Execution, error) {
-	if err := checkID(id); err != nil {
-		return jobs.Execution{}, err
-	}
-	reply := e.runners.ask(ctx, id, &event{apply: func(_ context.Context, r *runner) error {
-		r.process.Cancel()
-		return nil
-	}})
-	if status := reply.execution.Status; reply.err == nil && status != jobs.ExecutionCancelled {
-		reply.err = conflict("the execution has already finished, as %s", status)
-	}
-	return e.masked(reply.execution), orUnknown(id, reply.err)
 }
 
 func checkID(id string) error {

@@ -63,6 +63,7 @@ func (r *runner) turn(ctx context.Context, events []*event) {
 		switch {
 		case err == nil:
 			ev.reply.execution, ev.reply.sync = r.process.Execution(), r.version.Workflow.Sync
+			ev.reply.queued, ev.reply.slot = r.record.Queued, r.record.Slot
 			ev.answer(ev.reply)
 		case ev.finished != nil && errors.Is(err, ErrUnavailable):
 			r.unstored = append(r.unstored, ev)
@@ -119,6 +120,9 @@ func (r *runner) pass(ctx context.Context, events []*event, attempt int, doom er
 			r.forget()
 		}
 	}
+	if r.process != nil && r.version.types != r.engine.catalog.types.Load() {
+		r.forget()
+	}
 	fresh := r.process == nil
 	if fresh {
 		if view, err = r.obtain(ctx, events, attempt); err != nil {
@@ -161,11 +165,17 @@ func (r *runner) obtain(ctx context.Context, events []*event, attempt int) (view
 		}
 	}
 	view = e.catalog.view()
-	if r.process, r.version, err = e.begin(ctx, view, events[0].start); err != nil && attempt == 0 {
+	born, err := e.conceive(ctx, view, events[0].start.draft)
+	switch {
+	case err != nil && attempt == 0:
 		return nil, errStale
+	case err != nil:
+		return nil, err
+	case events[0].start.rerun != nil:
+		born.process.Inherit(events[0].start.rerun)
 	}
-	r.record, events[0].reply.created = &store.Record{}, true
-	return view, err
+	r.process, r.record, r.version, events[0].reply.created = born.process, born.record, born.version, true
+	return view, nil
 }
 
 func (r *runner) load(ctx context.Context) error {
@@ -206,6 +216,9 @@ func (r *runner) advance(ctx context.Context, events []*event) error {
 	if !mayRun {
 		return nil
 	}
+	if !r.record.Queued {
+		p.Begin()
+	}
 	p.Run(ctx, stepsPerPass)
 	if ctx.Err() != nil {
 		return ErrClosed // what the pass's nodes made of that is not their result
@@ -222,53 +235,6 @@ func (r *runner) advance(ctx context.Context, events []*event) error {
 
 func (r *runner) mayRun() bool {
 	return (r.record.Owner == "" || r.record.Owner == r.engine.id) && len(r.version.problems) == 0
-}
-
-func (r *runner) commit(catalog int64) error {
-	e := r.engine
-	exit, err := r.process.Exit()
-	if err != nil {
-		return unstorableError{err}
-	}
-	pass := store.Pass{Exit: exit, WakeAt: exit.WakeAt, Catalog: catalog, Masker: e.catalog.view().masker}
-	switch {
-	case !exit.Busy && !exit.Unclaimed:
-	case !r.mayRun() && r.record.Owner != "":
-		pass.Owner = r.record.Owner
-	case exit.Busy && r.mayRun():
-		pass.Owner = e.id
-	default:
-		// There is work to do, and no room for it here and now.
-		if again := e.clock.Now().Add(r.patience(exit)); pass.WakeAt.IsZero() || again.Before(pass.WakeAt) {
-			pass.WakeAt = again
-		}
-	}
-	err = e.store.Commit(r.record, pass)
-	if err != nil && !errors.Is(err, store.ErrConflict) && !errors.Is(err, ErrUnavailable) {
-		return unstorableError{err}
-	}
-	e.timers.expect(pass.WakeAt)
-	return err
-}
-
-// patience is how long unclaimed work is left. It grows with the execution's
-// age, so that a long backlog is not read over and over.
-func (r *runner) patience(exit *processor.Exit) time.Duration {
-	if r.engine.runners.draining.Load() {
-		return 0
-	}
-	return min(max(r.engine.clock.Since(exit.Execution.CreatedAt)/4, 100*time.Millisecond), 10*time.Second)
-}
-
-// afterCommit acts on a state that is known to be the stored one.
-func (r *runner) afterCommit(events []*event) error {
-	for _, ev := range events {
-		r.release(ev)
-	}
-	if execution := r.process.Execution(); execution.Status.Final() {
-		r.engine.watchers.finish(r.id, &execution)
-	}
-	return r.syncWork()
 }
 
 func (r *runner) forget() { r.process, r.record, r.version = nil, nil, nil }

@@ -25,7 +25,7 @@ const (
 type event struct {
 	at time.Time
 	// start, if set, makes the execution unless it is stored already.
-	start *StartRequest
+	start *start
 	// apply, if set, hands the event to the process. It runs again, on the state
 	// as reloaded, each time the pass fails to commit.
 	apply func(context.Context, *runner) error
@@ -42,9 +42,10 @@ type event struct {
 }
 
 type reply struct {
-	execution     jobs.Execution
-	created, sync bool
-	err           error
+	execution             jobs.Execution
+	created, sync, queued bool
+	slot                  string
+	err                   error
 }
 
 // runners routes events to the one runner that an execution has on this server.
@@ -115,6 +116,16 @@ func (rs *runners) post(id string, ev *event) {
 			}
 		})
 	}
+}
+
+// spawn runs a function that Close is to wait for, and reports false if it is too late.
+func (rs *runners) spawn(run func(context.Context)) bool {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	if !rs.closed {
+		rs.busy.Go(func() { run(rs.ctx) })
+	}
+	return !rs.closed
 }
 
 func (ev *event) answer(with reply) {

@@ -13,6 +13,7 @@ import (
 	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/processor"
+	"github.com/trellis-workflow/trellis/store"
 	"github.com/trellis-workflow/trellis/variables"
 )
 
@@ -23,6 +24,9 @@ const (
 	MaxTagNameLength  = 100
 	MaxTagValueLength = 500
 )
+
+// MaxDepth is how long a chain of workflows may be in which each calls or triggers the next.
+const MaxDepth = 20
 
 // DefaultSyncTimeout is the timeout of a sync workflow that sets none.
 const DefaultSyncTimeout = 30 * time.Second
@@ -39,6 +43,11 @@ type StartRequest struct {
 	Tags map[string]string
 	// Context is what a trigger has to tell besides the input.
 	Context map[string]any
+	// Trigger is the type of that trigger, and Chain the workflows that set it off, if any did.
+	Trigger string
+	Chain   []string
+	// TimeoutAt replaces the deadline that follows from the workflow's timeout.
+	TimeoutAt time.Time
 	// Wait is how long to wait for the execution to finish. A sync workflow is
 	// always waited for.
 	Wait time.Duration
@@ -61,21 +70,38 @@ func (e *Engine) Start(ctx context.Context, request StartRequest) (Started, erro
 	if request.ID == "" {
 		request.ID = uuid.Must(uuid.NewV7()).String()
 	}
+	return e.start(ctx, &start{draft: jobs.Execution{
+		ID: request.ID, Workflow: request.Workflow, Input: request.Input, Context: request.Context, Tags: request.Tags,
+		TimeoutAt: request.TimeoutAt, Origin: jobs.Origin{Trigger: request.Trigger, Chain: request.Chain},
+	}}, request.Wait)
+}
+
+// start is the event that makes an execution.
+type start struct {
+	draft jobs.Execution
+	rerun *processor.Rerun
+}
+
+func (e *Engine) start(ctx context.Context, s *start, wait time.Duration) (Started, error) {
+	id := s.draft.ID
 	// Before the start, so that the end cannot be missed.
-	watch := e.watchers.add(request.ID)
+	watch := e.watchers.add(id)
 	defer e.watchers.remove(watch)
 
-	reply := e.runners.ask(ctx, request.ID, &event{start: &request})
+	reply := e.runners.ask(ctx, id, &event{start: s})
 	switch {
 	case reply.err != nil:
 		return Started{}, reply.err
-	case reply.execution.Workflow != request.Workflow:
-		return Started{}, conflict("the id %s belongs to an execution of workflow %s", request.ID, reply.execution.Workflow)
+	case reply.execution.Workflow != s.draft.Workflow:
+		return Started{}, conflict("the id %s belongs to an execution of workflow %s", id, reply.execution.Workflow)
+	}
+	if reply.created && reply.queued {
+		reply.execution = e.admission.admitNew(ctx, reply.execution, reply.slot)
 	}
 	if reply.sync {
-		request.Wait = reply.execution.TimeoutAt.Sub(e.clock.Now()) + time.Second
+		wait = reply.execution.TimeoutAt.Sub(e.clock.Now()) + time.Second
 	}
-	execution, err := e.await(ctx, watch, e.masked(reply.execution), request.Wait)
+	execution, err := e.await(ctx, watch, e.masked(reply.execution), wait)
 	return Started{execution, reply.created}, err
 }
 
@@ -129,31 +155,54 @@ func checkText(path nodes.Path, text string, longest int) nodes.Problems {
 	return nil
 }
 
-// begin makes the process for a start, from the given view of the catalog.
-func (e *Engine) begin(ctx context.Context, view *catalogView, request *StartRequest) (*processor.Process, *version, error) {
-	id, err := view.currentVersion(request.Workflow)
+// newborn is an execution that is not stored yet.
+type newborn struct {
+	process *processor.Process
+	record  *store.Record
+	version *version
+}
+
+// conceive makes a pending execution from a draft, which names the workflow and
+// may name a version. It fails if the execution may not start.
+func (e *Engine) conceive(ctx context.Context, view *catalogView, draft jobs.Execution) (newborn, error) {
+	id, err := view.currentVersion(draft.Workflow)
 	if err != nil {
-		return nil, nil, err
+		return newborn{}, err
 	}
-	version, err := e.catalog.version(ctx, id)
+	current, err := e.catalog.version(ctx, id)
+	version := current
+	if err == nil && draft.Version != 0 {
+		id.number = draft.Version
+		version, err = e.catalog.version(ctx, id)
+	}
 	if err != nil {
-		return nil, nil, err
+		return newborn{}, err
 	}
-	if err := cmp.Or(version.runnable(), version.CheckInput(request.Input).Err()); err != nil {
-		return nil, nil, err
+	if err := cmp.Or(version.runnable(), checkChain(draft), version.CheckInput(draft.Input).Err()); err != nil {
+		return newborn{}, err
 	}
-	execution := jobs.Execution{
-		ID: request.ID, Workflow: id.workflow, Version: id.number, Status: jobs.ExecutionPending,
-		Input: request.Input, Context: request.Context, Tags: request.Tags, CreatedAt: e.now(),
-	}
+	draft.Version, draft.Status, draft.CreatedAt = id.number, jobs.ExecutionPending, e.now()
 	timeout := time.Duration(version.Workflow.Timeout)
 	if version.Workflow.Sync {
 		timeout = cmp.Or(timeout, DefaultSyncTimeout)
 	}
-	if timeout > 0 {
-		execution.TimeoutAt = execution.CreatedAt.Add(timeout).Truncate(time.Microsecond)
+	if timeout > 0 && draft.TimeoutAt.IsZero() {
+		draft.TimeoutAt = draft.CreatedAt.Add(timeout)
 	}
-	return processor.Start(version.Program, execution, host{e}), version, nil
+	draft.TimeoutAt = draft.TimeoutAt.Truncate(time.Microsecond)
+	// Limits are the workflow's, not a version's.
+	record := &store.Record{Queued: current.Workflow.Limited()}
+	if record.Slot, err = e.slotOf(current, draft); err != nil {
+		return newborn{}, err
+	}
+	return newborn{processor.New(version.Program, draft, host{e}), record, version}, nil
+}
+
+func checkChain(draft jobs.Execution) error {
+	if len(draft.Chain) < MaxDepth {
+		return nil
+	}
+	return invalid("", "workflows have started each other more than %d deep: %s > %s", MaxDepth, strings.Join(draft.Chain, " > "), draft.Workflow)
 }
 
 // now is the time as the store will give it back.

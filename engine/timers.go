@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/jonboulle/clockwork"
 	"golang.org/x/sync/semaphore"
 )
 
@@ -41,10 +40,7 @@ func (t *timers) expect(at time.Time) {
 	defer t.mu.Unlock()
 	if at.Before(t.next) {
 		t.next = at
-		select {
-		case t.sooner <- struct{}{}:
-		default:
-		}
+		nudge(t.sooner)
 	}
 }
 
@@ -98,26 +94,13 @@ func (t *timers) fire(ctx context.Context, room *semaphore.Weighted, passes *syn
 // interrupted by an earlier one.
 func (t *timers) sleep(ctx context.Context) bool {
 	t.mu.Lock()
-	timer := t.engine.clock.NewTimer(t.engine.clock.Until(t.next))
+	next := t.next
 	t.mu.Unlock()
-	defer timer.Stop()
-	select {
-	case <-t.sooner:
-		return true
-	case <-timer.Chan():
-	case <-ctx.Done():
-	}
-	return false
+	return sleepUnless(ctx, t.engine.clock, t.engine.clock.Until(next), t.sooner)
 }
 
-// sleep waits for a duration, and reports whether ctx outlasted it.
-func sleep(ctx context.Context, clock clockwork.Clock, duration time.Duration) bool {
-	timer := clock.NewTimer(duration)
-	defer timer.Stop()
-	select {
-	case <-timer.Chan():
-		return true
-	case <-ctx.Done():
-		return false
-	}
+// wake makes a pass over an execution that is about to be due anyway.
+func (t *timers) wake(id string) {
+	runners := t.engine.runners
+	runners.spawn(func(context.Context) { runners.post(id, &event{}) })
 }

@@ -28,7 +28,7 @@ func (e *Engine) Publish(ctx context.Context, file []byte) (_ Workflow, changed 
 
 // PublishAs is Publish for a file that must have the given key.
 func (e *Engine) PublishAs(ctx context.Context, key string, file []byte) (_ Workflow, changed bool, err error) {
-	definition, program, err := e.compile(file, key)
+	definition, compiled, err := e.compile(file, key)
 	if err != nil {
 		return Workflow{}, false, err
 	}
@@ -37,13 +37,13 @@ func (e *Engine) PublishAs(ctx context.Context, key string, file []byte) (_ Work
 		return Workflow{}, false, err
 	}
 	if changed {
-		e.catalog.compiled.Add(versionID{workflow.Key, workflow.Version}, &version{Program: program})
+		compiled.types.compiled.Add(versionID{workflow.Key, workflow.Version}, compiled)
 	}
 	e.warn(ctx, "reading the catalog", e.catalog.refresh(ctx))
 	return workflow, changed, nil
 }
 
-func (e *Engine) compile(data []byte, key string) (*nodes.Workflow, *processor.Program, error) {
+func (e *Engine) compile(data []byte, key string) (*nodes.Workflow, *version, error) {
 	file, problems := nodes.Parse(data)
 	if file == nil {
 		return nil, nil, problems
@@ -60,8 +60,9 @@ func (e *Engine) compile(data []byte, key string) (*nodes.Workflow, *processor.P
 			problems = append(problems, invalid(at.Field("config"), "a webhook trigger has no settings")...)
 		}
 	}
-	program, more := processor.Compile(definition, e.registry)
-	return definition, program, file.Locate(append(problems, more...)).Err()
+	types := e.catalog.types.Load()
+	program, more := processor.Compile(definition, types.registry)
+	return definition, &version{Program: program, types: types}, file.Locate(append(problems, more...)).Err()
 }
 
 // Workflow reads a workflow, and the definition of one of its versions: the

@@ -1,6 +1,7 @@
 package instructions
 
 import (
+	"context"
 	"fmt"
 	"time"
 
@@ -29,6 +30,22 @@ type Call struct {
 	State any
 	// Log holds the lines that this step adds to the job's log.
 	Log []string
+	// Chain lists the workflows that led here, ending with this one. Outside work
+	// that sets off a trigger passes it on, so that a cycle is noticed.
+	Chain []string
+	// RunInline, in the Work of a type with an inline branch, runs that branch to
+	// its end, handing ctx to its nodes. Nothing of it is stored unless the
+	// transcript is put into the outcome.
+	RunInline func(ctx context.Context, branch string) (*Transcript, error)
+}
+
+// Transcript is what came of an inline branch. It can be kept as JSON.
+type Transcript struct {
+	Jobs []jobs.Job
+	// Failure is what stopped the branch, if anything did.
+	Failure *jobs.Failure
+	// Ended is set if a node in it ended the execution.
+	Ended bool
 }
 
 // Job identifies the job that a call belongs to.
@@ -76,7 +93,7 @@ type Event struct {
 	Value any
 	// Branch is the branch that ended, as it was delegated.
 	Branch Branch
-	// Failure is what stopped that branch, or nil if it ran to its end.
+	// Failure is what stopped that branch or a child, or nil if it ran to its end.
 	Failure *jobs.Failure
 	// Scope holds the variables as they stood at the end of that branch.
 	Scope variables.Scope

@@ -1,6 +1,10 @@
 package instructions
 
-import "github.com/go-json-experiment/json/jsontext"
+import (
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/trellis-workflow/trellis/jobs"
+)
 
 // Description is all that is known about a node type. Validation, the editor's
 // forms and the node reference come from it.
@@ -34,6 +38,11 @@ type Description struct {
 	// Callback gives each job a URL that answers it, from the moment it begins.
 	// It implies Waits.
 	Callback bool `json:"callback,omitzero"`
+	// Awaits is set on a type whose jobs the engine answers, rather than a URL: it
+	// says on whose behalf.
+	Awaits jobs.WaitReason `json:"awaits,omitzero"`
+	// Transactional lets a type do its outside work inside an inline branch.
+	Transactional bool `json:"transactional,omitzero"`
 	// SyncOnly bars the type from workflows that are not sync.
 	SyncOnly bool `json:"syncOnly,omitzero"`
 }
@@ -43,6 +52,8 @@ const (
 	GroupControl     = "control"
 	GroupCalculation = "calculation"
 	GroupOutside     = "outside"
+	GroupData        = "data"
+	GroupPeople      = "people"
 	GroupExtended    = "extended"
 )
 
@@ -51,6 +62,10 @@ type BranchDescription struct {
 	Name     string `json:"name"`
 	Summary  string `json:"summary,omitzero"`
 	Required bool   `json:"required,omitzero"`
+	// Inline marks a branch that runs within the node's own outside work, through
+	// Call.RunInline. Nodes in it may not wait, retry, or do outside work unless
+	// they are Transactional.
+	Inline bool `json:"inline,omitzero"`
 }
 
 // Variable is one entry in a tree of variables; the values on the way down to
@@ -72,3 +87,6 @@ func (d *Description) Unavailable(sync bool) string {
 	}
 	return ""
 }
+
+// TakesAnswers reports whether the type's jobs can be answered.
+func (d *Description) TakesAnswers() bool { return d.Callback || d.Awaits != "" }

@@ -38,6 +38,16 @@ type Outcome struct {
 	// Until asks for a TimerDue event. It replaces an earlier one.
 	Until time.Time
 
+	// Signal asks for an Answered event with the next signal of that name.
+	Signal string
+	// Child starts an execution in the same commit. Its end is an Answered event
+	// with its output or its Failure, and it is cancelled if the job ends first.
+	Child *Child
+	// Attach stores rows for the job, in the same commit.
+	Attach []jobs.Attachment
+	// Transcript adds the jobs of an inline branch to the execution.
+	Transcript *Transcript
+
 	// Work asks for a WorkDue event with Input, which is stored with the job: a
 	// retry, or a repeat after a crash, is given the same.
 	Work  bool
@@ -49,6 +59,13 @@ type Outcome struct {
 	Assign string
 	// End ends the whole execution with this job, from any depth.
 	End bool
+}
+
+// Child is a request to start an execution and wait for it.
+type Child struct {
+	Workflow string
+	// Input must be a JSON value as package variables defines them.
+	Input any
 }
 
 // Branch is a request to run one of the node's branches. A name that the node

@@ -12,9 +12,10 @@ type Execution struct {
 	// Context is what the trigger gave besides the input.
 	Context map[string]any
 	Output  any
-	// Error is set when the execution failed or timed out.
+	// Error is set when the execution failed or timed out, or was cancelled by a limit.
 	Error *Failure
 	Tags  map[string]string
+	Origin
 	// Jobs counts the jobs that have begun.
 	Jobs int
 	// WaitingFor lists the first MaxWaitsListed things it is waiting for.
@@ -23,6 +24,19 @@ type Execution struct {
 	UpdatedAt  time.Time
 	// TimeoutAt is when it times out; zero means never.
 	TimeoutAt time.Time
+}
+
+// Origin says how an execution came about, where that was not a plain start.
+type Origin struct {
+	// Trigger is the type of the trigger that started it.
+	Trigger string `json:"trigger,omitzero"`
+	// Parent is the execution that waits for it, in its job ParentJob.
+	Parent    string `json:"parent,omitzero"`
+	ParentJob int    `json:"parentJob,omitzero"`
+	// Chain lists the workflows that led to it, through calls and triggers, the first first.
+	Chain []string `json:"chain,omitzero"`
+	// RetryOf is the execution whose results it took over.
+	RetryOf string `json:"retryOf,omitzero"`
 }
 
 // MaxWaitsListed bounds Execution.WaitingFor; the pending jobs tell the rest.

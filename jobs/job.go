@@ -12,7 +12,7 @@ type Job struct {
 	ID   int
 	Node string
 	// Rounds holds the round, from 0, of each loop around the node, outermost first.
-	Rounds []int
+	Rounds []int `json:",omitzero"`
 	Status Status
 	// Input is what the job's outside work was given.
 	Input  any
@@ -20,13 +20,36 @@ type Job struct {
 	// Error says why the job, or its latest attempt, did not resolve.
 	Error      string
 	Attempts   int
-	Log        []string
+	Log        []string `json:",omitzero"`
 	StartedAt  time.Time
 	FinishedAt time.Time
 	// Wait is what a pending job is waiting for, unless that is only its branches.
 	Wait *Wait
-	// Answered is the ticket with which the job was answered, if it was.
-	Answered int
+	Marks
+}
+
+// Marks are the facts about a job that most jobs do not have.
+type Marks struct {
+	// Answered is the ticket with which the job was answered.
+	Answered int `json:"answered,omitzero"`
+	// Child is the execution that it started.
+	Child string `json:"child,omitzero"`
+	// Kept is set on a job that a retry took over instead of running it again.
+	Kept bool `json:"kept,omitzero"`
+	// Key is an idempotency key that a retry took over.
+	Key string `json:"key,omitzero"`
+
+	// The rest is what the job did besides giving a result, for a retry to do again:
+	// set the output, replace another node's result, go on into branches, or end the execution.
+	Output bool     `json:"output,omitzero"`
+	Assign string   `json:"assign,omitzero"`
+	Opened []string `json:"opened,omitzero"`
+	Ends   bool     `json:"ends,omitzero"`
+}
+
+// Empty reports whether the job has no marks.
+func (m *Marks) Empty() bool {
+	return m.Answered == 0 && m.Child == "" && !m.Kept && m.Key == "" && !m.Output && m.Assign == "" && m.Opened == nil && !m.Ends
 }
 
 // Failure names the job at which something stopped.
@@ -43,6 +66,8 @@ type Wait struct {
 	Job    int        `json:"job,omitzero"`
 	Node   string     `json:"node,omitzero"`
 	Reason WaitReason `json:"reason"`
+	// Name is the signal's name, the child's id, or the limit that is reached.
+	Name string `json:"name,omitzero"`
 	// Until is when the wait ends by itself, if it does.
 	Until time.Time `json:"until,omitzero"`
 	// Ticket is non-zero while a callback may answer the job. A node that
@@ -59,4 +84,9 @@ const (
 	WaitCallback WaitReason = "callback"
 	WaitRetry    WaitReason = "retry" // the pause before another attempt
 	WaitWork     WaitReason = "work"  // outside work, such as a request
+	WaitSignal   WaitReason = "signal"
+	WaitChild    WaitReason = "child"
+	WaitPerson   WaitReason = "person"
+	WaitWorker   WaitReason = "worker"
+	WaitQueue    WaitReason = "queue" // of an execution, for its turn under a limit
 )

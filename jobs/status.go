@@ -61,7 +61,7 @@ func (s ExecutionStatus) Final() bool {
 }
 
 // CanBecome reports whether an execution may move from s to next: a final
-// status is final, and what has started is never pending again.
+// status is final, and nothing that has begun is pending again.
 func (s ExecutionStatus) CanBecome(next ExecutionStatus) bool {
-	return !s.Final() && (next != ExecutionPending || s == ExecutionPending) && slices.Contains(ExecutionStatuses(), next)
+	return !s.Final() && (next != ExecutionPending || s == ExecutionPending || s == ExecutionPaused) && slices.Contains(ExecutionStatuses(), next)
 }

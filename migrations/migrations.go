@@ -1,6 +1,10 @@
 // Package migrations holds the database schema, and brings a database up to it.
 //
-// Each numbered file serves both databases. It may use the placeholders {name}
+// Each numbered folder is one migration, whose files run in the order of their
+// names. Times are microseconds since 1970. Users' values are bytes, because
+// neither database's text or JSON types keep every string and number as it was.
+//
+// A file serves both databases. It may use the placeholders {name}
 // (text that sorts by its bytes), {bytes} and {hot} (options for a table that is
 // updated often), and lines that begin "-- postgres:" run on PostgreSQL alone.
 package migrations
@@ -17,7 +21,7 @@ import (
 	"github.com/uptrace/bun/dialect"
 )
 
-//go:embed *.sql
+//go:embed */*.sql
 var files embed.FS
 
 // ErrNewer is the error for a database that a later Trellis has migrated.
@@ -33,7 +37,7 @@ func Apply(ctx context.Context, db *bun.DB) error {
 }
 
 func apply(ctx context.Context, db *bun.DB, source fs.FS) error {
-	names, err := fs.Glob(source, "*.sql")
+	names, err := fs.Glob(source, "[0-9]*")
 	if err != nil {
 		return err
 	}
@@ -46,10 +50,7 @@ func apply(ctx context.Context, db *bun.DB, source fs.FS) error {
 			return fmt.Errorf("%w: its format is %d, and this one knows up to %d", ErrNewer, version, len(names))
 		}
 		for i, name := range names[version:] {
-			script, err := fs.ReadFile(source, name)
-			if err == nil {
-				_, err = tx.Tx.ExecContext(ctx, placeholders(db).Replace(string(script)))
-			}
+			err := run(ctx, tx, source, name)
 			if err == nil {
 				_, err = tx.ExecContext(ctx, "INSERT INTO schema_versions (version) VALUES (?)", version+i+1)
 			}
@@ -59,6 +60,23 @@ func apply(ctx context.Context, db *bun.DB, source fs.FS) error {
 		}
 		return nil
 	})
+}
+
+func run(ctx context.Context, tx bun.Tx, source fs.FS, folder string) error {
+	names, err := fs.Glob(source, folder+"/*.sql")
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		script, err := fs.ReadFile(source, name)
+		if err == nil {
+			_, err = tx.Tx.ExecContext(ctx, placeholders(tx).Replace(string(script)))
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return nil
 }
 
 func lockAndReadVersion(ctx context.Context, tx bun.Tx) (version int, err error) {
@@ -74,7 +92,7 @@ func lockAndReadVersion(ctx context.Context, tx bun.Tx) (version int, err error)
 	return version, err
 }
 
-func placeholders(db *bun.DB) *strings.Replacer {
+func placeholders(db bun.IDB) *strings.Replacer {
 	if db.Dialect().Name() == dialect.PG {
 		return strings.NewReplacer(
 			"{name}", `TEXT COLLATE "C"`, "{bytes}", "BYTEA", "-- postgres:", "",

@@ -34,13 +34,13 @@ func TestAMigrationCommitsWithItsVersionOrNotAtAll(t *testing.T) {
 		first := &fstest.MapFile{Data: []byte("CREATE TABLE a (x {name})")}
 		broken := &fstest.MapFile{Data: []byte("CREATE TABLE b (x {bytes}); nonsense")}
 		mended := &fstest.MapFile{Data: []byte("CREATE TABLE b (x {bytes})")}
-		require.NoError(t, apply(t.Context(), db, fstest.MapFS{"1.sql": first}))
-		require.ErrorContains(t, apply(t.Context(), db, fstest.MapFS{"1.sql": first, "2.sql": broken}), "migration 2.sql")
+		require.NoError(t, apply(t.Context(), db, fstest.MapFS{"1/a.sql": first}))
+		require.ErrorContains(t, apply(t.Context(), db, fstest.MapFS{"1/a.sql": first, "2/b.sql": broken}), "2/b.sql")
 		for range 2 {
-			require.NoError(t, apply(t.Context(), db, fstest.MapFS{"1.sql": first, "2.sql": mended}))
+			require.NoError(t, apply(t.Context(), db, fstest.MapFS{"1/a.sql": first, "2/b.sql": mended}))
 		}
 		_, err = conn.ExecContext(t.Context(), "SELECT x FROM b")
 		require.NoError(t, err)
-		require.ErrorIs(t, apply(t.Context(), db, fstest.MapFS{"1.sql": first}), ErrNewer)
+		require.ErrorIs(t, apply(t.Context(), db, fstest.MapFS{"1/a.sql": first}), ErrNewer)
 	})
 }

@@ -52,6 +52,9 @@ func (p *Process) send(f *frame, s signal) {
 func (p *Process) begin(ctx context.Context, f *frame) {
 	f.phase = idle
 	f.ticket++
+	if p.earlier != nil && p.takeOver(f) {
+		return
+	}
 	p.beginAttempt(f)
 	var err error
 	if f.bound, err = f.step.config.Bind(f.path); err != nil {

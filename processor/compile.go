@@ -25,7 +25,10 @@ func Compile(workflow *nodes.Workflow, registry *instructions.Registry) (*Progra
 	}
 	c.program.input = c.schema(workflow.Input, "input")
 	c.program.output = c.schema(workflow.Output, "output")
-	c.program.main = c.chain(workflow.Nodes, "nodes", nil)
+	if limit := workflow.Concurrency; limit != nil && limit.Key != "" {
+		c.limitKey(limit.Key)
+	}
+	c.program.main = c.chain(workflow.Nodes, "nodes", nil, nil)
 	return c.program, c.problems
 }
 
@@ -59,18 +62,39 @@ func (c *compiler) schema(raw jsontext.Value, path nodes.Path) *variables.Schema
 	return schema.Schema
 }
 
-func (c *compiler) chain(list []nodes.Node, path nodes.Path, enclosing []instructions.Enclosure) []*step {
+func (c *compiler) limitKey(source string) {
+	const path = "concurrency.key"
+	key, err := variables.CompileTemplate(source)
+	if err != nil {
+		c.problems = append(c.problems, instructions.ProblemsOf(err).Under(path)...)
+		return
+	}
+	if _, constant := key.Constant(); constant {
+		c.report(path, "write a placeholder, such as <<input.customer>>", "the key is the same for every execution")
+	}
+	for _, reference := range key.References() {
+		if reference.Root == variables.Jobs || reference.Root == variables.Scopes {
+			c.report(path, "use input, context or env", "the key is read before any node runs")
+		}
+	}
+	c.program.limitKey = key
+}
+
+func (c *compiler) chain(list []nodes.Node, path nodes.Path, opener *step, enclosing []instructions.Enclosure) []*step {
 	chain := make([]*step, len(list))
 	for i := range list {
 		node, at := &list[i], path.Index(i)
-		s := &step{node: node, description: &instructions.Description{}}
+		s := &step{node: node, description: &instructions.Description{}, opener: opener, index: i}
+		if opener != nil {
+			s.branch = enclosing[len(enclosing)-1].Branch
+		}
 		c.prepare(s, at, instructions.Site{Workflow: c.program.Workflow, Node: node, Enclosing: enclosing})
 		if len(node.Branches) > 0 {
 			s.branches = make(map[string][]*step, len(node.Branches))
 		}
 		for j, branch := range node.Branches {
 			inside := append(slices.Clip(enclosing), instructions.Enclosure{Node: node, Branch: branch.Name})
-			s.branches[branch.Name] = c.chain(branch.Nodes, at.Field("branches").Index(j).Field("nodes"), inside)
+			s.branches[branch.Name] = c.chain(branch.Nodes, at.Field("branches").Index(j).Field("nodes"), s, inside)
 		}
 		chain[i], c.program.steps[node.Key] = s, s
 	}
@@ -95,6 +119,7 @@ func (c *compiler) prepare(s *step, path nodes.Path, site instructions.Site) {
 		c.report(path.Field("atMostOnce"), "remove it", "a %s node does no outside work, so it is never repeated", node.Type)
 	}
 	c.checkBranches(s, path)
+	c.checkInline(s, path)
 
 	config, problems := instruction.CompileConfig(node.Config)
 	if config != nil {
@@ -128,6 +153,22 @@ func (c *compiler) checkBranches(s *step, path nodes.Path) {
 			suggestion := cmp.Or(c.suggest(branch.Name, allowed), "it has "+strings.Join(allowed, ", "))
 			c.report(at, suggestion, "a %s node has no branch named %s", s.node.Type, branch.Name)
 		}
+	}
+}
+
+func (c *compiler) checkInline(s *step, path nodes.Path) {
+	for inner := s; inner.opener != nil; inner = inner.opener {
+		if !slices.ContainsFunc(inner.opener.description.Branches, func(b instructions.BranchDescription) bool { return b.Inline && b.Name == inner.branch }) {
+			continue
+		}
+		around, d := inner.opener.node, s.description
+		if d.Waits || d.Awaits != "" || d.Outside && !d.Transactional {
+			c.report(path.Field("type"), "move it before or after "+around.Key, "a %s node cannot run inside a %s", d.Type, around.Type)
+		}
+		if s.node.Retry != nil {
+			c.report(path.Field("retry"), "put the retry on "+around.Key, "a node inside a %s cannot be retried by itself", around.Type)
+		}
+		return
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/trellis-workflow/trellis/jobs"
+	"github.com/trellis-workflow/trellis/nodes"
 )
 
 // Exit is all that a pass leaves to be stored, whole or not at all.
@@ -11,6 +12,7 @@ type Exit struct {
 	Execution jobs.Execution
 	// Settled holds the jobs that have settled since the last exit.
 	Settled []jobs.Job
+	Effects
 	// Snapshot is the live state, or nil once the execution has finished.
 	Snapshot *Snapshot
 	// WakeAt is when the next timer is due, or zero.
@@ -25,6 +27,9 @@ type Exit struct {
 // Exit ends the pass. If what it gives is not stored, the process must be
 // thrown away and restored from what was.
 func (p *Process) Exit() (*Exit, error) {
+	if p.postponed != nil {
+		return nil, p.postponed
+	}
 	exit := &Exit{Busy: p.Runnable()}
 	p.execution.WaitingFor = nil
 	if !p.execution.Status.Final() {
@@ -35,28 +40,47 @@ func (p *Process) Exit() (*Exit, error) {
 		}
 	}
 	p.execution.UpdatedAt = p.now
-	exit.Execution, exit.Settled = p.execution, p.history
-	p.history, p.changed = nil, false
+	exit.Execution, exit.Settled, exit.Effects = p.execution, p.history, p.effects
+	p.history, p.effects, p.changed = nil, Effects{}, false
 	return exit, nil
 }
 
 // survey works out what an unfinished execution is waiting for.
 func (p *Process) survey(exit *Exit) {
-	exit.WakeAt = p.execution.TimeoutAt
+	timers := p.execution.TimeoutAt
 	for f := range p.main.frames() {
-		exit.WakeAt = earliest(exit.WakeAt, f.nextTimer())
+		timers = earliest(timers, f.nextTimer())
 		exit.Busy = exit.Busy || f.phase == running
-		exit.Unclaimed = exit.Unclaimed || f.phase == ready
+		exit.Unclaimed = exit.Unclaimed || f.phase == ready && !p.paused
 		if len(p.execution.WaitingFor) < jobs.MaxWaitsListed {
 			if wait := f.wait(); wait != nil {
 				p.execution.WaitingFor = append(p.execution.WaitingFor, *wait)
 			}
 		}
 	}
-	p.nextTimer = exit.WakeAt
-	if exit.Busy || exit.Unclaimed {
+	p.nextTimer, exit.WakeAt = timers, timers
+	switch {
+	case p.paused:
+		exit.WakeAt = p.execution.TimeoutAt
+		p.setStatus(jobs.ExecutionPaused)
+	case !p.begun():
+		if workflow := p.program.Workflow; workflow.Limited() {
+			p.execution.WaitingFor = []jobs.Wait{{Reason: jobs.WaitQueue, Name: limitsOf(workflow)}}
+		}
+		p.setStatus(jobs.ExecutionPending)
+	case exit.Busy || exit.Unclaimed:
 		p.setStatus(jobs.ExecutionInProgress)
-	} else {
+	default:
 		p.setStatus(jobs.ExecutionListening)
 	}
+}
+
+func limitsOf(workflow *nodes.Workflow) string {
+	switch {
+	case workflow.RateLimit == nil:
+		return "concurrency"
+	case workflow.Concurrency == nil:
+		return "rateLimit"
+	}
+	return "concurrency or rateLimit"
 }

@@ -1,6 +1,7 @@
 package processor
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"time"
@@ -52,6 +53,11 @@ type frame struct {
 	// setback is how the attempt before a backoff ended.
 	setback *jobs.Failure
 
+	// signal is the name of the signal that it waits for, and child the id of the execution.
+	signal, child string
+	// attached lists the kinds of attachment that are to be closed when the attempt ends.
+	attached []string
+
 	open   []*path
 	queued []instructions.Branch
 	// highest gathers the results of concurrent rounds until the node settles.
@@ -96,10 +102,10 @@ func (f *frame) holds(kind instructions.EventKind) bool {
 	return slices.ContainsFunc(f.inbox, func(s signal) bool { return s.kind == kind })
 }
 
-// answerable reports whether a callback would be accepted now.
+// answerable reports whether an answer would be accepted now.
 func (f *frame) answerable() bool {
 	startingOver := f.phase == fresh || f.phase == backoff && f.outside.kind == ""
-	return f.step.description.Callback && !f.settled() && !startingOver &&
+	return f.step.description.TakesAnswers() && !f.settled() && !startingOver &&
 		f.outside.kind != instructions.Answered && !f.holds(instructions.Answered)
 }
 
@@ -116,7 +122,8 @@ func (f *frame) lingering() bool {
 // wait says what the frame is waiting for, or nil if only for its branches.
 func (f *frame) wait() *jobs.Wait {
 	wait := jobs.Wait{Job: f.job.ID, Node: f.job.Node, Until: earliest(f.until, f.deadline)}
-	if f.answerable() {
+	answerable := f.answerable()
+	if answerable && f.step.description.Callback {
 		wait.Ticket = f.ticket
 	}
 	switch {
@@ -124,8 +131,12 @@ func (f *frame) wait() *jobs.Wait {
 		wait.Reason, wait.Until = jobs.WaitRetry, f.retryAt
 	case f.phase == ready || f.phase == running:
 		wait.Reason = jobs.WaitWork
-	case wait.Ticket != 0:
-		wait.Reason = jobs.WaitCallback
+	case f.signal != "":
+		wait.Reason, wait.Name = jobs.WaitSignal, f.signal
+	case f.child != "":
+		wait.Reason, wait.Name = jobs.WaitChild, f.child
+	case answerable:
+		wait.Reason = cmp.Or(f.step.description.Awaits, jobs.WaitCallback)
 	case !f.until.IsZero():
 		wait.Reason = jobs.WaitTimer
 	default:

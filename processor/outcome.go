@@ -12,10 +12,14 @@ import (
 
 // apply carries out what an instruction answered.
 func (p *Process) apply(f *frame, o *instructions.Outcome) {
+	if o.Transcript != nil {
+		p.adopt(f, o.Transcript.Jobs)
+	}
+	p.attach(f, o.Attach)
 	switch {
 	case !o.Settles():
 		p.keepOpen(f, o)
-	case o.End:
+	case o.End || o.Transcript != nil && o.Transcript.Ended:
 		p.end(f, o)
 	case o.Status == jobs.Resolved:
 		p.resolve(f, o)
@@ -31,6 +35,10 @@ func (p *Process) keepOpen(f *frame, o *instructions.Outcome) {
 	if !o.Until.IsZero() {
 		f.until = p.arm(o.Until)
 	}
+	if err := p.startWaiting(f, o); err != nil {
+		p.fail(f, new(errorOutcome(err)))
+		return
+	}
 	var misuse string
 	switch {
 	case !f.until.IsZero() && !description.Waits:
@@ -38,7 +46,7 @@ func (p *Process) keepOpen(f *frame, o *instructions.Outcome) {
 	case o.Work:
 		f.job.Input = o.Input
 		p.prepareOutside(f, signal{kind: instructions.WorkDue, value: o.Input})
-	case !f.hasBranches() && len(f.inbox) == 0 && f.until.IsZero() && !description.Callback:
+	case !f.hasBranches() && len(f.inbox) == 0 && f.until.IsZero() && !description.TakesAnswers():
 		misuse = "went on waiting with nothing to wait for"
 	}
 	if misuse != "" {
@@ -93,6 +101,7 @@ func (p *Process) fail(f *frame, o *instructions.Outcome) {
 
 // end ends the whole execution with a job.
 func (p *Process) end(f *frame, o *instructions.Outcome) {
+	f.job.Ends, p.ended = true, true
 	p.settle(f, o)
 	if o.Status == jobs.Resolved {
 		p.finish(jobs.ExecutionCompleted, nil, jobs.Cancelled)
@@ -126,6 +135,12 @@ func leftoverOf(o *instructions.Outcome) jobs.Status {
 // settle records a job, and shows its result to the nodes after it.
 func (p *Process) settle(f *frame, o *instructions.Outcome) {
 	f.job.Result, f.job.Error = o.Result, messageOf(o)
+	if o.Status == jobs.Resolved {
+		f.job.Output, f.job.Assign = o.Output, o.Assign
+		for _, branch := range o.Branches {
+			f.job.Opened = append(f.job.Opened, branch.Name)
+		}
+	}
 	p.record(f, o.Status)
 
 	results := f.path.results.results
@@ -134,20 +149,23 @@ func (p *Process) settle(f *frame, o *instructions.Outcome) {
 	}
 	f.highest, f.state, f.bound = nil, nil, nil
 	results[f.job.Node] = o.Result
-	if o.Status != jobs.Resolved {
-		return
+	p.takeEffect(&f.job, results)
+}
+
+// takeEffect does what a settled job does besides giving its own result.
+func (p *Process) takeEffect(job *jobs.Job, results map[string]any) {
+	if job.Assign != "" {
+		results[job.Assign] = job.Result
 	}
-	if o.Assign != "" {
-		results[o.Assign] = o.Result
-	}
-	if o.Output {
-		p.execution.Output, p.outputNode = o.Result, f.job.Node
+	if job.Output {
+		p.execution.Output, p.outputNode = job.Result, job.Node
 	}
 }
 
 func (p *Process) record(f *frame, status jobs.Status) {
 	f.job.Status, f.job.FinishedAt = status, p.now
 	p.history = append(p.history, f.job)
+	p.stopWaiting(f, status)
 }
 
 // close takes a frame out of the tree, and moves its path on.

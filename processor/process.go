@@ -2,7 +2,6 @@ package processor
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/trellis-workflow/trellis/instructions"
@@ -37,9 +36,6 @@ type Ticket struct {
 	Number    int
 }
 
-// ErrNotWaiting is the error for an answer to a wait that is over.
-var ErrNotWaiting = errors.New("the job is not waiting for an answer")
-
 // Process is one execution in memory. It is not safe for concurrent use.
 type Process struct {
 	program   *Program
@@ -58,31 +54,51 @@ type Process struct {
 	// nextTimer is no later than any timer, and zero if there is none.
 	nextTimer time.Time
 
-	// history holds the jobs that have settled since the last exit.
-	history []jobs.Job
-	changed bool
+	paused  bool
+	mailbox mailbox
+	// earlier holds what a retry has yet to take over.
+	earlier *earlier
+	// outerScopes and ended serve a process that runs an inline branch.
+	outerScopes map[string]any
+	ended       bool
+
+	// These hold what has happened since the last exit.
+	history   []jobs.Job
+	effects   Effects
+	changed   bool
+	postponed error
 
 	// call and identity serve every step inside a pass, to spare allocations.
 	call     instructions.Call
 	identity identity
 }
 
-// Start begins an execution. Nothing runs before Run.
-func Start(program *Program, execution jobs.Execution, host Host) *Process {
-	p := newProcess(program, execution, host)
-	p.changed = true
-	p.setStatus(jobs.ExecutionInProgress)
-	p.history = make([]jobs.Job, 0, min(len(program.steps), 64))
-	p.proceed(p.main, nil)
-	return p
-}
-
-func newProcess(program *Program, execution jobs.Execution, host Host) *Process {
-	p := &Process{program: program, execution: execution, host: host, now: host.Now(), nextTimer: execution.TimeoutAt}
+// New makes the process of an execution that is pending.
+func New(program *Program, execution jobs.Execution, host Host) *Process {
+	p := &Process{program: program, execution: execution, host: host, now: host.Now(), nextTimer: execution.TimeoutAt, changed: true}
 	p.calmAt = p.now
 	p.main = &path{process: p, chain: program.main, results: newLayer(nil)}
 	return p
 }
+
+// Start is New followed by Begin.
+func Start(program *Program, execution jobs.Execution, host Host) *Process {
+	p := New(program, execution, host)
+	p.Begin()
+	return p
+}
+
+// Begin lets a pending execution go to its first node. Nothing runs before Run.
+func (p *Process) Begin() {
+	if p.begun() || p.paused || p.execution.Status.Final() {
+		return
+	}
+	p.changed = true
+	p.history = make([]jobs.Job, 0, min(len(p.program.steps), 64))
+	p.proceed(p.main, nil)
+}
+
+func (p *Process) begun() bool { return p.main.next > 0 }
 
 // Execution gives the execution as it stands.
 func (p *Process) Execution() jobs.Execution { return p.execution }
@@ -91,7 +107,7 @@ func (p *Process) Execution() jobs.Execution { return p.execution }
 func (p *Process) Changed() bool { return p.changed }
 
 // Runnable reports whether the last pass stopped early, and Run has more to do.
-func (p *Process) Runnable() bool { return len(p.agenda) > 0 }
+func (p *Process) Runnable() bool { return len(p.agenda) > 0 && !p.paused }
 
 // Run makes a pass: it fires the timers that are due and runs nodes until every
 // path waits or has ended, or until it has taken maxSteps steps or run long.
@@ -104,6 +120,12 @@ func (p *Process) Run(ctx context.Context, maxSteps int) {
 // came in time is not overtaken by a timeout, nor the other way round.
 func (p *Process) RunUntil(ctx context.Context, moment time.Time, maxSteps int) {
 	p.now = p.host.Now()
+	if p.paused {
+		if deadline := p.execution.TimeoutAt; !deadline.IsZero() && !deadline.After(moment) {
+			p.timeOut()
+		}
+		return
+	}
 	stop := p.now.Add(longestPass)
 	drain := func() {
 		for ; len(p.agenda) > 0 && maxSteps > 0 && p.now.Before(stop); maxSteps-- {
@@ -127,45 +149,6 @@ func (p *Process) RunUntil(ctx context.Context, moment time.Time, maxSteps int) 
 		p.fire(due)
 	}
 	drain()
-}
-
-// Answer hands a callback's value to the job that the ticket names. It gives
-// ErrNotWaiting or an *instructions.RefusedError if that changes nothing.
-func (p *Process) Answer(ctx context.Context, ticket Ticket, value any) error {
-	f := p.find(ticket.Job)
-	if f == nil || !f.answerable() || f.ticket != ticket.Number || !ticket.CreatedAt.Equal(p.execution.CreatedAt) {
-		return ErrNotWaiting
-	}
-	p.now = p.host.Now()
-	answer := signal{kind: instructions.Answered, value: value}
-	if f.phase == idle && f.step.description.Pure {
-		outcome, refusal := p.perform(ctx, f, answer)
-		if refusal != nil {
-			return refusal
-		}
-		f.job.Answered = f.ticket
-		p.apply(f, &outcome)
-	} else {
-		f.job.Answered = f.ticket
-		if f.phase == backoff {
-			f.phase, f.outside, f.retryAt, f.setback = idle, signal{}, time.Time{}, nil
-		}
-		p.send(f, answer)
-	}
-	p.changed = true
-	return nil
-}
-
-// Cancel ends the execution, unless it has finished.
-func (p *Process) Cancel() {
-	p.now = p.host.Now()
-	p.finish(jobs.ExecutionCancelled, nil, jobs.Cancelled)
-}
-
-// Abandon fails the execution for a reason outside the workflow.
-func (p *Process) Abandon(reason error) {
-	p.now = p.host.Now()
-	p.finish(jobs.ExecutionFailed, &jobs.Failure{Status: jobs.Error, Message: storable(reason.Error())}, jobs.Cancelled)
 }
 
 // finish ends the execution, and settles what is still open as leftover.

@@ -14,6 +14,7 @@ import (
 	"fmt"
 
 	"github.com/trellis-workflow/trellis/instructions"
+	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/variables"
 )
@@ -25,6 +26,7 @@ type Program struct {
 	main          []*step
 	steps         map[string]*step
 	input, output *variables.Schema
+	limitKey      *variables.Template
 }
 
 // step is a compiled node.
@@ -34,6 +36,29 @@ type step struct {
 	config      *instructions.Config
 	action      instructions.Action
 	branches    map[string][]*step
+
+	// The node is at index in that branch of opener, which is nil on the main chain.
+	opener *step
+	branch string
+	index  int
+}
+
+// Waits reports whether any node may wait for a timer or an answer.
+func (p *Program) Waits() bool {
+	for _, s := range p.steps {
+		if s.description.Waits {
+			return true
+		}
+	}
+	return false
+}
+
+// LimitKey gives the value by which the workflow's concurrency limit groups an execution.
+func (p *Program) LimitKey(execution jobs.Execution, host Host) (any, error) {
+	if p.limitKey == nil {
+		return nil, nil
+	}
+	return p.limitKey.Eval(New(p, execution, host).main)
 }
 
 // CheckInput reports how an input fails the workflow's schema.

@@ -13,7 +13,8 @@ import (
 // Restore takes an execution up where an exit left it. The snapshot is nil for
 // one that has finished.
 func Restore(program *Program, execution jobs.Execution, snapshot *Snapshot, host Host) (*Process, error) {
-	p := newProcess(program, execution, host)
+	p := New(program, execution, host)
+	p.changed = false
 	if snapshot == nil {
 		p.nextTimer = time.Time{}
 		return p, nil
@@ -28,6 +29,15 @@ func Restore(program *Program, execution jobs.Execution, snapshot *Snapshot, hos
 		return nil, r.err
 	}
 	p.outputNode, p.openFrames = saved.OutputNode, len(r.frames)
+	p.paused, p.mailbox.seen = saved.Paused, saved.SignalIDs
+	for _, kept := range saved.Signals {
+		p.mailbox.kept = append(p.mailbox.kept, mail{kept.Name, r.value(kept.Value)})
+	}
+	if saved.Earlier != nil {
+		entries, _ := r.value(saved.Earlier.Entries).([]any)
+		p.earlier = newEarlier(entries)
+		p.earlier.taken.SetBytes(saved.Earlier.Taken)
+	}
 	for _, id := range saved.Agenda {
 		p.agenda = append(p.agenda, r.frames[id])
 	}
@@ -114,6 +124,7 @@ func (r *restorer) frame(w *path, saved *savedFrame) *frame {
 		job: r.job(&saved.Job), step: w.chain[w.next-1], path: w, phase: saved.Phase, state: r.value(saved.State),
 		outsideAt: saved.OutsideAt.time(), turn: saved.Turn, ticket: saved.Ticket, deadline: saved.Deadline.time(),
 		until: saved.Until.time(), retryAt: saved.RetryAt.time(), setback: r.failure(saved.Setback), linger: saved.Linger,
+		signal: saved.Signal, child: saved.Child, attached: saved.Attached,
 	}
 	f.bound, _ = r.value(saved.Bound).(map[string]any)
 	f.outside = r.signal(f, &saved.Outside)
@@ -141,7 +152,7 @@ func (r *restorer) job(saved *savedJob) jobs.Job {
 	job := jobs.Job{
 		ID: saved.ID, Node: saved.Node, Rounds: saved.Rounds, Status: saved.Status, Input: r.value(saved.Input),
 		Result: r.value(saved.Result), Error: r.text(saved.Error), Attempts: saved.Attempts, StartedAt: saved.StartedAt.time(),
-		Answered: saved.Answered,
+		Marks: saved.Marks,
 	}
 	lines, _ := r.value(saved.Log).([]any)
 	for _, line := range lines {

@@ -24,6 +24,7 @@ func (p *Process) retry(f *frame, o *instructions.Outcome, failure *jobs.Failure
 	}
 	if repeat := wasOutside && (f.outside.kind == instructions.WorkDue || o.Status != jobs.Failed); !repeat {
 		p.withdrawBranches(f, leftoverOf(o))
+		p.stopWaiting(f, o.Status)
 		f.outside, f.state, f.bound, f.inbox, f.highest, f.until = signal{}, nil, nil, nil, nil, time.Time{}
 	}
 	if f.settled() {
@@ -42,8 +43,7 @@ func (p *Process) retry(f *frame, o *instructions.Outcome, failure *jobs.Failure
 // jitter adds up to a quarter to a delay, so that jobs which failed together do
 // not come back together. It follows from the job, so a pass can be made again.
 func (p *Process) jitter(f *frame, delay time.Duration) time.Duration {
-	identity := p.identify(f)
-	key := identity.key()
+	key := p.identify(f).ticket.key()
 	share := time.Duration(key[f.job.Attempts%len(key)])
 	return max(delay, delay+delay/1024*share)
 }

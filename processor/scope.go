@@ -70,6 +70,7 @@ func (w *path) Member(root variables.Root, key string) (value any, ok bool) {
 				return w.branch.Scope, true
 			}
 		}
+		value, ok = p.outerScopes[key]
 	case variables.System:
 		return p.system(key, p.now)
 	case variables.Context:
@@ -94,6 +95,7 @@ func (w *path) Root(root variables.Root) any {
 		return w.results.flatten()
 	case variables.Scopes:
 		all := map[string]any{}
+		maps.Copy(all, p.outerScopes)
 		for ; w.opener != nil; w = w.opener.path {
 			all[w.opener.job.Node] = w.branch.Scope
 		}

@@ -28,9 +28,23 @@ type slot int
 type instant int64
 
 type savedProcess struct {
-	Main       savedPath `json:"main"`
-	Agenda     []int     `json:"agenda,omitempty"`
-	OutputNode string    `json:"outputNode,omitzero"`
+	Main       savedPath     `json:"main"`
+	Agenda     []int         `json:"agenda,omitempty"`
+	OutputNode string        `json:"outputNode,omitzero"`
+	Paused     bool          `json:"paused,omitzero"`
+	Signals    []savedMail   `json:"signals,omitempty"`
+	SignalIDs  []string      `json:"signalIds,omitempty"`
+	Earlier    *savedEarlier `json:"earlier,omitzero"`
+}
+
+type savedMail struct {
+	Name  string `json:"name"`
+	Value slot   `json:"value,omitzero"`
+}
+
+type savedEarlier struct {
+	Entries slot   `json:"entries"`
+	Taken   []byte `json:"taken"`
 }
 
 type savedPath struct {
@@ -65,6 +79,9 @@ type savedFrame struct {
 	Queued    []savedBranch         `json:"queued,omitempty"`
 	Highest   map[string]savedRound `json:"highest,omitempty"`
 	Linger    bool                  `json:"linger,omitzero"`
+	Signal    string                `json:"signal,omitzero"`
+	Child     string                `json:"child,omitzero"`
+	Attached  []string              `json:"attached,omitempty"`
 }
 
 type savedJob struct {
@@ -79,7 +96,7 @@ type savedJob struct {
 	Attempts  int         `json:"attempts,omitzero"`
 	StartedAt instant     `json:"startedAt"`
 	Wait      *jobs.Wait  `json:"wait,omitzero"`
-	Answered  int         `json:"answered,omitzero"`
+	Marks     jobs.Marks  `json:"marks,omitzero"`
 }
 
 type savedSignal struct {
@@ -118,7 +135,13 @@ func (i instant) time() time.Time {
 
 func (p *Process) snapshot() (*Snapshot, error) {
 	var s saver
-	saved := savedProcess{Main: s.path(p.main), OutputNode: p.outputNode}
+	saved := savedProcess{Main: s.path(p.main), OutputNode: p.outputNode, Paused: p.paused, SignalIDs: p.mailbox.seen}
+	for _, kept := range p.mailbox.kept {
+		saved.Signals = append(saved.Signals, savedMail{kept.name, s.slot(kept.value)})
+	}
+	if p.earlier != nil {
+		saved.Earlier = &savedEarlier{s.slot(p.earlier.entries), p.earlier.taken.Bytes()}
+	}
 	for _, f := range p.agenda {
 		if f.phase != closed {
 			saved.Agenda = append(saved.Agenda, f.job.ID)
@@ -174,6 +197,7 @@ func (s *saver) frame(f *frame) *savedFrame {
 		Job: s.job(f), Phase: f.phase, State: s.slot(state), Outside: s.signal(f.outside),
 		OutsideAt: instantOf(f.outsideAt), Turn: f.turn, Ticket: f.ticket, Deadline: instantOf(f.deadline),
 		Until: instantOf(f.until), RetryAt: instantOf(f.retryAt), Setback: s.failure(f.setback), Linger: f.linger,
+		Signal: f.signal, Child: f.child, Attached: f.attached,
 	}
 	if f.bound != nil {
 		saved.Bound = s.slot(f.bound)
@@ -200,7 +224,7 @@ func (s *saver) job(f *frame) savedJob {
 	job := &f.job
 	saved := savedJob{
 		ID: job.ID, Node: job.Node, Rounds: job.Rounds, Status: job.Status, Input: s.slot(job.Input),
-		Result: s.slot(job.Result), Attempts: job.Attempts, StartedAt: instantOf(job.StartedAt), Wait: f.wait(), Answered: job.Answered,
+		Result: s.slot(job.Result), Attempts: job.Attempts, StartedAt: instantOf(job.StartedAt), Wait: f.wait(), Marks: job.Marks,
 	}
 	if job.Error != "" {
 		saved.Error = s.slot(job.Error)

@@ -102,20 +102,27 @@ func storable(text string) string {
 type identity struct {
 	ticket Ticket
 	host   Host
+	// inherited is the idempotency key of the job that a retry repeats.
+	inherited string
 }
 
 func (p *Process) identify(f *frame) identity {
-	return identity{Ticket{p.execution.ID, p.execution.CreatedAt, f.job.ID, f.ticket}, p.host}
+	return identity{Ticket{p.execution.ID, p.execution.CreatedAt, f.job.ID, f.ticket}, p.host, f.job.Key}
 }
 
 func (i *identity) ExecutionID() string { return i.ticket.Execution }
 
 func (i *identity) CallbackURL() string { return i.host.CallbackURL(i.ticket) }
 
-func (i *identity) IdempotencyKey() string { return i.key().String() }
+func (i *identity) IdempotencyKey() string {
+	if i.inherited != "" {
+		return i.inherited
+	}
+	return i.ticket.key().String()
+}
 
-func (i *identity) key() uuid.UUID {
-	t := i.ticket
+// key is unique to the ticket's job.
+func (t Ticket) key() uuid.UUID {
 	name := "trellis:" + strconv.FormatInt(t.CreatedAt.UnixMicro(), 10) + ":" + strconv.Itoa(t.Job) + ":" + t.Execution
 	return uuid.NewSHA1(uuid.NameSpaceURL, []byte(name))
 }

@@ -2,6 +2,7 @@ package processor
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/trellis-workflow/trellis/instructions"
@@ -40,7 +41,7 @@ func (p *Process) prepareOutside(f *frame, s signal) {
 // room. From the next commit on, that work counts as begun.
 func (p *Process) Claim(room func() bool) {
 	for f := range p.main.frames() {
-		if f.phase != ready {
+		if f.phase != ready || p.paused {
 			continue
 		}
 		if !room() {
@@ -75,6 +76,10 @@ func (p *Process) work(f *frame) *Work {
 	w.call = instructions.Call{
 		Job: &w.identity, Node: f.step.node, Event: f.outside.event(), Scope: variables.Values(nil),
 		Now: f.outsideAt, Attempt: f.job.Attempts, Bound: f.bound, State: state,
+		Chain: append(slices.Clip(p.execution.Chain), p.execution.Workflow),
+	}
+	if slices.ContainsFunc(f.step.description.Branches, func(b instructions.BranchDescription) bool { return b.Inline }) {
+		w.call.RunInline = p.inlineRunner(f)
 	}
 	if f.outside.kind != instructions.WorkDue {
 		w.call.Scope = f.path.detach(f.outsideAt)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -41,7 +42,7 @@ func (s *statement) parameters(format func(c column, parameter string) string) s
 	return strings.Join(parts, ", ")
 }
 
-// bulks gathers rows by statement, in the order in which the statements first came.
+// bulks gathers rows by statement.
 type bulks []*bulk
 
 func (bs *bulks) add(s *statement, rows ...[]any) {
@@ -51,5 +52,12 @@ func (bs *bulks) add(s *statement, rows ...[]any) {
 			return
 		}
 	}
-	*bs = append(*bs, &bulk{s, rows})
+	*bs = append(*bs, &bulk{s, slices.Clip(rows)})
+}
+
+func (bs bulks) inOrder() bulks {
+	slices.SortFunc(bs, func(a, b *bulk) int {
+		return slices.Index(commitStatements, a.statement) - slices.Index(commitStatements, b.statement)
+	})
+	return bs
 }

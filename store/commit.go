@@ -1,15 +1,16 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"reflect"
 	"slices"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/klauspost/compress/s2"
 
 	"github.com/trellis-workflow/trellis/internal/secrets"
-	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/processor"
 	"github.com/trellis-workflow/trellis/store/internal/pack"
 )
@@ -21,7 +22,12 @@ type Record struct {
 	Revision int64
 	// Owner is the server that is running the execution, if any.
 	Owner string
+	// Slot is the key under which a concurrency limit counts the execution, if it has one.
+	Slot string
+	// Queued is set until Admit lets the execution begin.
+	Queued bool
 
+	tags    map[string]string
 	history []byte
 	packer  pack.Packer
 	size    int
@@ -40,26 +46,46 @@ type Pass struct {
 	// Catalog is the revision of the catalog that a first pass ran with.
 	Catalog int64
 	Masker  *secrets.Masker
+	// Children are stored with the pass, and so are Messages, which get their place in the outbox.
+	Children []Child
+	Messages []Message
+}
+
+// Child is a new execution that another's pass stores.
+type Child struct {
+	Record *Record
+	Pass   Pass
 }
 
 // Commit stores a pass, whole or not at all, and moves the record on. It gives
 // ErrConflict if another commit has followed the record or, for a first pass, if
 // the id is taken or the catalog has changed. After any error the record is spent.
 func (s *Store) Commit(record *Record, pass Pass) error {
-	record.packer.Key, record.packer.Masker = s.key, pass.Masker
-	record.Revision++
-	record.Owner = pass.Owner
-	e := encoder{packer: &record.packer}
-	w := record.encode(&e, pass)
-	if e.err != nil {
-		return fmt.Errorf("encoding execution %s: %w", w.id, e.err)
+	w, err := s.encode(record, pass)
+	if err != nil {
+		return err
+	}
+	for _, child := range pass.Children {
+		inner, err := s.encode(child.Record, child.Pass)
+		if err != nil {
+			return err
+		}
+		w.rest.add(insertChild, inner.row)
+		for _, b := range inner.rest {
+			w.rest.add(b.statement, b.rows...)
+		}
+		w.size += inner.size
 	}
 	return s.committer.commit(w)
 }
 
-func (r *Record) encode(e *encoder, pass Pass) *write {
-	execution := &pass.Execution
+func (s *Store) encode(r *Record, pass Pass) (*write, error) {
+	r.packer.Key, r.packer.Masker = s.key, pass.Masker
+	r.Revision++
+	r.Owner = pass.Owner
+	e, execution := &encoder{packer: &r.packer}, &pass.Execution
 	w := &write{id: execution.ID, fenced: updateExecution}
+
 	r.history = e.jobs(slices.Clip(r.history), pass.Settled, execution.CreatedAt)
 	if len(r.history) > maxInlineHistory {
 		first, last := jobRange(r.history)
@@ -68,12 +94,14 @@ func (r *Record) encode(e *encoder, pass Pass) *write {
 	}
 	w.row = r.changingValues(e, pass)
 	if r.Revision == 1 {
-		w.fenced = insertExecution
-		w.row = append(w.row, execution.Workflow, int64(execution.Version), micros(execution.CreatedAt),
-			e.plain(execution.Tags, len(execution.Tags)), e.value(execution.Input), e.object(execution.Context), pass.Catalog)
-		for name, value := range execution.Tags {
-			w.rest.add(insertTag, []any{w.id, name, value})
-		}
+		w.fenced, w.row = insertExecution, r.appendFirstValues(w.row, e, pass)
+	}
+	r.writeTags(w, execution.Tags)
+	w.addAttachments(e, pass.Exit)
+	for i := range pass.Messages {
+		m := &pass.Messages[i]
+		m.Execution, m.Revision, m.Position = w.id, r.Revision, i
+		w.rest.add(insertMessage, []any{w.id, r.Revision, int64(i), m.Kind, m.Target, m.Payload, micros(m.DueAt)})
 	}
 	for _, blob := range r.packer.Flush() {
 		w.rest.add(insertBlob, []any{w.id, blob.Hash, s2.Encode(nil, blob.Data)})
@@ -81,75 +109,48 @@ func (r *Record) encode(e *encoder, pass Pass) *write {
 	}
 	r.size = e.size
 	w.size += e.size
-	return w
+	if e.err != nil {
+		return nil, fmt.Errorf("encoding execution %s: %w", w.id, e.err)
+	}
+	return w, nil
 }
 
 func (r *Record) changingValues(e *encoder, pass Pass) []any {
 	execution := &pass.Execution
-	return append(make([]any, 0, len(insertExecution.columns)),
+	return append(make([]any, 0, len(firstColumns)),
 		execution.ID, r.Revision, string(execution.Status), pass.Owner, micros(pass.WakeAt),
 		micros(execution.UpdatedAt), micros(execution.TimeoutAt), int64(execution.Jobs),
-		e.value(execution.Output), e.failure(execution.Error), e.plain(execution.WaitingFor, len(execution.WaitingFor)),
-		e.snapshot(pass.Snapshot), r.history,
+		e.value(execution.Output), e.failure(execution.Error), e.plain(execution.WaitingFor, len(execution.WaitingFor) > 0),
+		e.snapshot(pass.Snapshot), r.history, e.plain(execution.Tags, len(execution.Tags) > 0),
 	)
 }
 
-// encoder makes the columns of one commit, keeping the first error.
-type encoder struct {
-	packer *pack.Packer
-	size   int
-	err    error
+func (r *Record) appendFirstValues(row []any, e *encoder, pass Pass) []any {
+	execution := &pass.Execution
+	slot, queued := "", int64(0)
+	if !execution.Status.Final() {
+		if slot = cmp.Or(r.Slot, commonSlot); r.Queued {
+			queued = 1
+		}
+	}
+	var origin []byte
+	if !reflect.ValueOf(&execution.Origin).Elem().IsZero() {
+		origin = e.plain(execution.Origin, true)
+	}
+	return append(row, execution.Workflow, int64(execution.Version), micros(execution.CreatedAt), e.value(execution.Input),
+		e.object(execution.Context), slot, queued, execution.Parent, origin, pass.Catalog)
 }
 
-func (e *encoder) keep(data []byte, err error) []byte {
-	if e.err == nil {
-		e.err = err
+// writeTags keeps the table that tags are searched in up to date.
+func (r *Record) writeTags(w *write, tags map[string]string) {
+	if maps.Equal(r.tags, tags) {
+		return
 	}
-	return data
-}
-
-func (e *encoder) append(dst []byte, value any) []byte { return e.keep(e.packer.Append(dst, value)) }
-
-func (e *encoder) value(value any) []byte {
-	if value == nil {
-		return nil
+	if len(r.tags) > 0 {
+		w.rest.add(deleteTags, []any{w.id})
 	}
-	packed := e.append(make([]byte, 0, 64), value)
-	e.size += len(packed)
-	return packed
-}
-
-func (e *encoder) object(object map[string]any) []byte {
-	if len(object) == 0 {
-		return nil
+	for name, value := range tags {
+		w.rest.add(insertTag, []any{w.id, name, value})
 	}
-	return e.value(object)
-}
-
-// plain encodes a list or map that holds none of the execution's values.
-func (e *encoder) plain(collection any, length int) []byte {
-	if length == 0 {
-		return nil
-	}
-	return e.keep(json.Marshal(collection))
-}
-
-func (e *encoder) failure(failure *jobs.Failure) []byte {
-	if failure == nil {
-		return nil
-	}
-	return e.value(map[string]any{"status": string(failure.Status), "node": failure.Node, "message": failure.Message})
-}
-
-// snapshot writes the shape, and then each value on a line of its own.
-func (e *encoder) snapshot(snapshot *processor.Snapshot) []byte {
-	if snapshot == nil {
-		return nil
-	}
-	state := append(make([]byte, 0, len(snapshot.Shape)+128*len(snapshot.Values)), snapshot.Shape...)
-	for _, value := range snapshot.Values {
-		state = e.append(append(state, '\n'), value)
-	}
-	e.size += len(state)
-	return state
+	r.tags = tags
 }

@@ -141,10 +141,9 @@ func (c *committer) write(batch []*write) (map[string]bool, error) {
 			rest = func(passed map[string]bool) []*bulk { return restOf(batch, passed) }
 		}
 	}
-	slices.SortFunc(fenced, func(a, b *bulk) int { return strings.Compare(a.sql, b.sql) })
 	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
 	defer cancel()
-	passed, err := c.dialect.write(ctx, fenced, rest)
+	passed, err := c.dialect.write(ctx, fenced.inOrder(), rest)
 	return passed, wrap(c.dialect, "committing", err)
 }
 
@@ -157,5 +156,5 @@ func restOf(batch []*write, passed map[string]bool) bulks {
 			}
 		}
 	}
-	return rest
+	return rest.inOrder()
 }

@@ -26,6 +26,8 @@ func (s *Store) Execution(ctx context.Context, id string) (jobs.Execution, error
 type ExecutionFilter struct {
 	Workflow string
 	Statuses []jobs.ExecutionStatus
+	// Parent chooses the children of an execution.
+	Parent string
 	// Tags must all be present, with these values.
 	Tags map[string]string
 	// Since and Until bound the time of creation; Until is not included.
@@ -94,6 +96,9 @@ func (s *Store) executionRows(ctx context.Context, filter ExecutionFilter) (list
 func (f ExecutionFilter) apply(query *bun.SelectQuery) *bun.SelectQuery {
 	if f.Workflow != "" {
 		query.Where("workflow = ?", f.Workflow)
+	}
+	if f.Parent != "" {
+		query.Where("parent_id = ?", f.Parent)
 	}
 	if len(f.Statuses) > 0 {
 		query.Where("status IN (?)", bun.List(f.Statuses))

@@ -8,13 +8,14 @@ import (
 	"time"
 
 	"github.com/trellis-workflow/trellis/jobs"
+	"github.com/trellis-workflow/trellis/variables"
 )
 
 // Settled jobs are stored one to a line, each a packed list:
 //
-//	[id, node, status, start, duration, attempts, rounds, result, error, input, log, answered]
+//	[id, node, status, start, duration, attempts, rounds, result, marks, error, input, log]
 //
-// The last four are left off if all are empty. Start and duration are
+// The last three, and then the marks, are left off if empty. Start and duration are
 // microseconds, the start counted from the execution's creation.
 
 // maxInlineHistory is how much history an execution's row carries from commit
@@ -40,12 +41,16 @@ func (e *encoder) jobs(dst []byte, settled []jobs.Job, origin time.Time) []byte 
 			dst = strconv.AppendInt(dst, int64(round), 10)
 		}
 		dst = e.append(append(dst, "],"...), job.Result)
-		if job.Error != "" || job.Input != nil || len(job.Log) > 0 || job.Answered != 0 {
+		detailed := job.Error != "" || job.Input != nil || len(job.Log) > 0
+		if detailed || !job.Marks.Empty() {
+			dst = append(append(dst, ','), e.plain(&job.Marks, true)...)
+		}
+		if detailed {
 			lines := make([]any, len(job.Log))
 			for j, line := range job.Log {
 				lines[j] = line
 			}
-			for _, value := range []any{job.Error, job.Input, lines, job.Answered} {
+			for _, value := range []any{job.Error, job.Input, lines} {
 				dst = e.append(append(dst, ','), value)
 			}
 		}
@@ -82,9 +87,11 @@ func (d *decoder) job(line []byte, origin time.Time) jobs.Job {
 		StartedAt: started, FinishedAt: started.Add(time.Duration(as[int](fields[4])) * time.Microsecond),
 		Attempts: as[int](fields[5]), Rounds: listOf[int](fields[6]), Result: fields[7],
 	}
+	if len(fields) >= 9 {
+		d.keep(variables.Convert(fields[8], &job.Marks))
+	}
 	if len(fields) >= 12 {
-		job.Error, job.Input, job.Log = as[string](fields[8]), fields[9], listOf[string](fields[10])
-		job.Answered = as[int](fields[11])
+		job.Error, job.Input, job.Log = as[string](fields[9]), fields[10], listOf[string](fields[11])
 	}
 	return job
 }

@@ -27,12 +27,23 @@ func (p *JobPage) More() bool {
 
 // Jobs reads up to limit of the jobs after the given one, with their secrets masked.
 func (s *Store) Jobs(ctx context.Context, id string, after, limit int) (*JobPage, error) {
-	row, err := s.readRecordRow(ctx, id)
+	return s.jobs(ctx, s.decoder(ctx, id), after, limit, maxPageBytes)
+}
+
+// History reads all of an execution's jobs with their real values, for a retry.
+// It stops short, leaving More set, once it has read maxBytes.
+func (s *Store) History(ctx context.Context, id string, maxJobs, maxBytes int) (*JobPage, error) {
+	d := s.decoder(ctx, id)
+	d.unpacker.Key = s.key
+	return s.jobs(ctx, d, 0, maxJobs, maxBytes)
+}
+
+func (s *Store) jobs(ctx context.Context, d *decoder, after, limit, maxBytes int) (*JobPage, error) {
+	row, err := s.readRecordRow(ctx, d.id)
 	if err != nil {
 		return nil, err
 	}
 	row.input, row.context, row.output = nil, nil, nil
-	d := s.decoder(ctx, id)
 	page := &JobPage{Execution: d.execution(&row.executionRow)}
 	first, last := after+1, min(after+limit, row.jobCount)
 	if first > last {
@@ -48,7 +59,7 @@ func (s *Store) Jobs(ctx context.Context, id string, after, limit int) (*JobPage
 			return nil, err
 		}
 	}
-	for job := first; job <= last && (job == first || d.unpacker.Size < maxPageBytes); job++ {
+	for job := first; job <= last && (job == first || d.unpacker.Size < maxBytes); job++ {
 		if line, ok := settled[job]; ok {
 			page.Jobs = append(page.Jobs, d.job(line, page.Execution.CreatedAt))
 		} else if open, ok := pending[job]; ok {

@@ -18,34 +18,35 @@ import (
 
 // The columns of executionRow.fields and recordRow.fields.
 const (
-	executionColumns = "id, workflow, version, status, revision, created_at, updated_at, timeout_at, job_count, tags, input, context, output, error, waiting"
-	recordColumns    = executionColumns + ", owner, state, history"
+	executionColumns = "id, workflow, version, status, revision, created_at, updated_at, timeout_at, job_count, tags, input, context, output, error, waiting, origin"
+	recordColumns    = executionColumns + ", owner, slot, queued, state, history"
 )
 
 type executionRow struct {
-	id, workflow, status                          string
-	version, jobCount                             int
-	revision, createdAt, updatedAt                int64
-	timeoutAt                                     sql.NullInt64
-	tags, input, context, output, failed, waiting []byte
+	id, workflow, status                                  string
+	version, jobCount                                     int
+	revision, createdAt, updatedAt                        int64
+	timeoutAt                                             sql.NullInt64
+	tags, input, context, output, failed, waiting, origin []byte
 }
 
 func (r *executionRow) fields() []any {
 	return []any{
 		&r.id, &r.workflow, &r.version, &r.status, &r.revision, &r.createdAt, &r.updatedAt, &r.timeoutAt,
-		&r.jobCount, &r.tags, &r.input, &r.context, &r.output, &r.failed, &r.waiting,
+		&r.jobCount, &r.tags, &r.input, &r.context, &r.output, &r.failed, &r.waiting, &r.origin,
 	}
 }
 
 type recordRow struct {
 	executionRow
-	owner          sql.NullString
+	owner, slot    sql.NullString
+	queued         int
 	state, history []byte
 }
 
 func (s *Store) readRecordRow(ctx context.Context, id string) (*recordRow, error) {
 	var r recordRow
-	err := s.readRecord.QueryRowContext(ctx, id).Scan(append(r.fields(), &r.owner, &r.state, &r.history)...)
+	err := s.readRecord.QueryRowContext(ctx, id).Scan(append(r.fields(), &r.owner, &r.slot, &r.queued, &r.state, &r.history)...)
 	return &r, s.wrap("execution "+id, err)
 }
 
@@ -63,11 +64,11 @@ func (s *Store) Load(ctx context.Context, id string) (*Loaded, error) {
 	if err != nil {
 		return nil, err
 	}
-	record := &Record{Revision: row.revision, Owner: row.owner.String, history: row.history}
+	record := &Record{Revision: row.revision, Owner: row.owner.String, Slot: row.slot.String, Queued: row.queued == 1, history: row.history}
 	d := s.decoder(ctx, id)
 	d.unpacker.Key, d.fetched = s.key, record.packer.Stored
 	loaded := &Loaded{Record: record, Execution: d.execution(&row.executionRow), Snapshot: d.snapshot(row.state)}
-	record.size = d.unpacker.Size
+	record.size, record.tags = d.unpacker.Size, loaded.Execution.Tags
 	return loaded, d.finish()
 }
 
@@ -146,6 +147,7 @@ func (d *decoder) execution(row *executionRow) jobs.Execution {
 		Jobs: row.jobCount, CreatedAt: timeOf(row.createdAt), UpdatedAt: timeOf(row.updatedAt), TimeoutAt: timeOf(row.timeoutAt.Int64),
 	}
 	d.plain(row.tags, &execution.Tags)
+	d.plain(row.origin, &execution.Origin)
 	d.plain(row.waiting, &execution.WaitingFor)
 	if failure, failed := d.value(row.failed).(map[string]any); failed {
 		execution.Error = &jobs.Failure{

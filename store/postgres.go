@@ -67,6 +67,7 @@ func setUpSession(ctx context.Context, conn *pgx.Conn) error {
 func (p *postgres) databases() (reader, writer *bun.DB) { return p.db, p.db }
 func (*postgres) exclusive() bool                       { return false }
 func (*postgres) now() string                           { return "(EXTRACT(EPOCH FROM clock_timestamp()) * 1000000)::int8" }
+func (*postgres) lock() string                          { return "FOR UPDATE" }
 func (*postgres) skipLocked() string                    { return "FOR UPDATE SKIP LOCKED" }
 func (*postgres) writers() int                          { return postgresWriters }
 

@@ -19,7 +19,7 @@ import (
 
 type sqlite struct {
 	reader, writer *bun.DB
-	lock           *flock.Flock
+	file           *flock.Flock
 	prepared       map[*statement]*sql.Stmt // used by the one writer alone
 }
 
@@ -41,7 +41,7 @@ func openSQLite(path string) (*sqlite, error) {
 		s.reader, err = openSQLitePool(name+"&_pragma=query_only(1)", max(4, runtime.GOMAXPROCS(0)))
 	}
 	if err != nil {
-		return nil, errors.Join(err, s.lock.Unlock())
+		return nil, errors.Join(err, s.file.Unlock())
 	}
 	return s, nil
 }
@@ -52,8 +52,8 @@ func (s *sqlite) claimFile(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	s.lock = flock.New(path + ".lock")
-	if locked, err := s.lock.TryLock(); err != nil {
+	s.file = flock.New(path + ".lock")
+	if locked, err := s.file.TryLock(); err != nil {
 		return "", err
 	} else if !locked {
 		return "", ErrInUse
@@ -64,7 +64,7 @@ func (s *sqlite) claimFile(path string) (string, error) {
 		err = file.Close()
 	}
 	if err != nil {
-		return "", errors.Join(err, s.lock.Unlock())
+		return "", errors.Join(err, s.file.Unlock())
 	}
 	name := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
 	return name.String() + "?_pragma=busy_timeout(10000)", nil
@@ -83,13 +83,14 @@ func openSQLitePool(name string, connections int) (*bun.DB, error) {
 func (s *sqlite) databases() (reader, writer *bun.DB) { return s.reader, s.writer }
 func (*sqlite) exclusive() bool                       { return true }
 func (*sqlite) now() string                           { return "CAST(unixepoch('subsec') * 1000000 AS INTEGER)" }
+func (*sqlite) lock() string                          { return "" }
 func (*sqlite) skipLocked() string                    { return "" }
 func (*sqlite) writers() int                          { return 1 }
 
 func (s *sqlite) close() error {
 	err := errors.Join(s.reader.Close(), s.writer.Close())
-	if s.lock != nil {
-		err = errors.Join(err, s.lock.Unlock())
+	if s.file != nil {
+		err = errors.Join(err, s.file.Unlock())
 	}
 	return err
 }

@@ -63,6 +63,8 @@ type dialect interface {
 	exclusive() bool
 	// now is SQL for the database's clock, in microseconds.
 	now() string
+	// lock is the clause by which a SELECT holds its rows until the transaction ends.
+	lock() string
 	// skipLocked is the clause by which a SELECT claims rows without queueing for them.
 	skipLocked() string
 	// writers is how many group commits may be under way at once.

@@ -10,5 +10,7 @@ func All() []instructions.Instruction {
 		Delay(),
 		End(),
 		Output(),
+		Signal(),
+		Subflow(),
 	}
 }

@@ -1,52 +1,3 @@
--- Times are microseconds since 1970. Users' values are bytes, in the form that
--- store/internal/pack describes, because neither database's text or JSON types
--- keep every string and number as it was.
-
--- One row.
-CREATE TABLE installation (
-    id       INTEGER PRIMARY KEY CHECK (id = 1),
-    -- Counts changes to workflows and env, so that a server can tell that its copy is stale.
-    catalog  BIGINT NOT NULL,
-    -- The key that seals secrets, wrapped by the operator's passphrase.
-    data_key {bytes} NOT NULL
-);
-
-CREATE TABLE workflows (
-    key        {name} PRIMARY KEY,
-    version    INTEGER NOT NULL,
-    title      {bytes},
-    -- The installation's catalog count at the last change.
-    changed    BIGINT NOT NULL,
-    created_at BIGINT NOT NULL,
-    updated_at BIGINT NOT NULL
-);
-CREATE INDEX workflows_changed ON workflows (changed);
-
--- Rows here never change.
-CREATE TABLE workflow_versions (
-    workflow    {name} NOT NULL,
-    version     INTEGER NOT NULL,
-    fingerprint TEXT NOT NULL,
-    definition  {bytes} NOT NULL,
-    created_at  BIGINT NOT NULL,
-    PRIMARY KEY (workflow, version)
-);
-
-CREATE TABLE env (
-    name       {name} PRIMARY KEY,
-    -- JSON; sealed if secret.
-    value      {bytes} NOT NULL,
-    secret     BOOLEAN NOT NULL,
-    updated_at BIGINT NOT NULL
-);
-
--- Every value that was ever a secret, sealed. A waiting execution may still hold
--- an old one, and it must stay masked.
-CREATE TABLE masked_values (
-    digest {name} PRIMARY KEY,
-    value  {bytes} NOT NULL
-);
-
 CREATE TABLE servers (
     id      {name} PRIMARY KEY,
     -- By the database's clock.
@@ -69,6 +20,15 @@ CREATE TABLE executions (
     updated_at BIGINT NOT NULL,
     timeout_at BIGINT,
     job_count  BIGINT NOT NULL,
+    -- Under which key a concurrency limit counts it. Null once it has finished, so
+    -- a limit counts what is really active, and cannot drift.
+    slot       {name},
+    -- 1 while it waits for its turn under a limit.
+    queued     INTEGER NOT NULL,
+    -- When a limit let it begin.
+    admitted_at BIGINT,
+    parent_id  {name},
+    origin     {bytes},
     tags       {bytes},
     input      {bytes},
     context    {bytes},
@@ -83,6 +43,10 @@ CREATE TABLE executions (
 CREATE INDEX executions_created ON executions (created_at);
 CREATE INDEX executions_workflow ON executions (workflow, created_at);
 CREATE INDEX executions_status ON executions (status, created_at) WHERE status <> 'completed';
+CREATE INDEX executions_slot ON executions (workflow, slot, queued, created_at) WHERE slot IS NOT NULL;
+CREATE INDEX executions_queued ON executions (workflow, created_at) WHERE queued = 1;
+CREATE INDEX executions_admitted ON executions (workflow, admitted_at) WHERE admitted_at IS NOT NULL;
+CREATE INDEX executions_parent ON executions (parent_id, created_at) WHERE parent_id IS NOT NULL;
 CREATE INDEX executions_wake ON executions (wake_at) WHERE wake_at IS NOT NULL;
 CREATE INDEX executions_owner ON executions (owner) WHERE owner IS NOT NULL;
 
@@ -109,6 +73,20 @@ CREATE TABLE execution_tags (
     PRIMARY KEY (execution_id, name)
 );
 CREATE INDEX execution_tags_value ON execution_tags (name, value);
+
+-- What a pass has to tell others. It commits with the pass, and is deleted once delivered.
+CREATE TABLE outbox (
+    execution_id {name} NOT NULL,
+    revision     BIGINT NOT NULL,
+    position     INTEGER NOT NULL,
+    kind         TEXT NOT NULL,
+    target       {name} NOT NULL,
+    payload      {bytes},
+    attempts     INTEGER NOT NULL,
+    due_at       BIGINT NOT NULL,
+    PRIMARY KEY (execution_id, revision, position)
+);
+CREATE INDEX outbox_due ON outbox (due_at);
 
 -- These come compressed, so PostgreSQL need not try.
 -- postgres: ALTER TABLE job_chunks ALTER data SET STORAGE EXTERNAL;

@@ -1,0 +1,185 @@
+package engine
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/trellis-workflow/trellis/jobs"
+	"github.com/trellis-workflow/trellis/nodes"
+	"github.com/trellis-workflow/trellis/variables"
+)
+
+// admissionSweep is how often all queues are looked at. That is what makes
+// limits right after a crash or a change; pokes only make them quick.
+const admissionSweep = time.Second
+
+// admission lets queued executions begin as their workflows' limits allow.
+type admission struct {
+	engine *Engine
+	poked  chan struct{}
+
+	mu     sync.Mutex
+	queues map[queue]bool
+	// roomAt is when a rate limit next has room, if that is known.
+	roomAt time.Time
+}
+
+type queue struct{ workflow, slot string }
+
+func newAdmission(e *Engine) *admission {
+	return &admission{engine: e, poked: make(chan struct{}, 1), queues: map[queue]bool{}}
+}
+
+// slotOf gives the key under which a concurrency limit counts an execution. It
+// is a digest, since the value may be long or secret.
+func (e *Engine) slotOf(current *version, draft jobs.Execution) (string, error) {
+	key, err := current.LimitKey(draft, host{e})
+	if err != nil {
+		return "", invalid("input", "the key of the workflow's concurrency limit cannot be read: %v", err)
+	}
+	if limit := current.Workflow.Concurrency; limit == nil || limit.Key == "" {
+		return "", nil
+	}
+	digest := sha256.Sum256([]byte(variables.Text(key)))
+	return base64.RawURLEncoding.EncodeToString(digest[:15]), nil
+}
+
+// poke has a queue looked at soon.
+func (a *admission) poke(workflow, slot string) {
+	a.mu.Lock()
+	a.queues[queue{workflow, slot}] = true
+	a.mu.Unlock()
+	nudge(a.poked)
+}
+
+// admitNew decides about an execution that has just been queued, so that its
+// starter sees it begin if there is room.
+func (a *admission) admitNew(ctx context.Context, execution jobs.Execution, slot string) jobs.Execution {
+	e := a.engine
+	decided, err := a.admit(ctx, queue{execution.Workflow, slot})
+	if e.warn(ctx, "admitting an execution", err, "execution", execution.ID); !slices.Contains(decided, execution.ID) {
+		return execution
+	}
+	if reply := e.runners.ask(ctx, execution.ID, &event{}); reply.err == nil {
+		return reply.execution
+	}
+	return execution
+}
+
+// admit acts on one queue until nothing more can be done, and gives the ids that it acted on.
+func (a *admission) admit(ctx context.Context, q queue) (decided []string, err error) {
+	e := a.engine
+	for {
+		workflow, err := a.limits(ctx, q.workflow)
+		if err != nil {
+			return decided, err
+		}
+		admission, err := e.store.Admit(ctx, workflow, q.slot, e.clock.Now())
+		if err != nil {
+			return decided, err
+		}
+		a.expectRoom(admission.RoomAt)
+		decided = slices.Concat(decided, admission.Admitted, admission.Dropped, admission.Replaced)
+		for _, id := range admission.Admitted {
+			e.timers.wake(id)
+		}
+		for _, id := range admission.Dropped {
+			err = errors.Join(err, a.drop(ctx, id))
+		}
+		for _, id := range admission.Replaced {
+			err = errors.Join(err, e.cancel(ctx, id, "replaced by a newer execution under the workflow's concurrency limit").err)
+		}
+		if err != nil || len(admission.Replaced) == 0 && !admission.More {
+			return decided, err
+		}
+	}
+}
+
+func (a *admission) drop(ctx context.Context, id string) error {
+	return a.engine.runners.ask(ctx, id, &event{apply: func(_ context.Context, r *runner) error {
+		if r.record.Queued { // room may have come since
+			r.process.Cancel("dropped, because the workflow's concurrency limit was reached")
+		}
+		return nil
+	}}).err
+}
+
+func (a *admission) limits(ctx context.Context, key string) (*nodes.Workflow, error) {
+	id, err := a.engine.catalog.view().currentVersion(key)
+	if err != nil {
+		return nil, err
+	}
+	current, err := a.engine.catalog.version(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return current.Workflow, nil
+}
+
+func (a *admission) expectRoom(at time.Time) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if !at.IsZero() && (a.roomAt.IsZero() || at.Before(a.roomAt)) {
+		a.roomAt = at
+		nudge(a.poked)
+	}
+}
+
+func (a *admission) run(ctx context.Context) {
+	e := a.engine
+	sweepAt := e.clock.Now()
+	for ctx.Err() == nil {
+		a.mu.Lock()
+		queues := a.queues
+		a.queues = map[queue]bool{}
+		if !a.roomAt.IsZero() && a.roomAt.Before(sweepAt) {
+			sweepAt, a.roomAt = a.roomAt, time.Time{}
+		}
+		a.mu.Unlock()
+
+		bounded, cancel := context.WithTimeout(ctx, readTimeout)
+		for q := range queues {
+			_, err := a.admit(bounded, q)
+			e.warn(ctx, "admitting executions", err, "workflow", q.workflow)
+		}
+		if began := e.clock.Now(); !began.Before(sweepAt) {
+			e.warn(ctx, "admitting executions", a.sweep(bounded))
+			// Long queues take long to survey, which must not become all that the database does.
+			sweepAt = e.clock.Now().Add(max(admissionSweep, 5*e.clock.Since(began)))
+		}
+		cancel()
+		sleepUnless(ctx, e.clock, e.clock.Until(sweepAt), a.poked)
+	}
+}
+
+func (a *admission) sweep(ctx context.Context) error {
+	e := a.engine
+	keys, err := e.store.QueuedWorkflows(ctx)
+	if len(keys) > 0 {
+		// Limits from before another server's change would let too many through.
+		if err := e.catalog.refresh(ctx); err != nil {
+			return err
+		}
+	}
+	for _, key := range keys {
+		err = errors.Join(err, a.sweepWorkflow(ctx, key))
+	}
+	return err
+}
+
+func (a *admission) sweepWorkflow(ctx context.Context, key string) error {
+	workflow, err := a.limits(ctx, key)
+	if err != nil {
+		return err
+	}
+	slots, err := a.engine.store.OpenSlots(ctx, workflow)
+	for i := 0; i < len(slots) && err == nil; i++ {
+		_, err = a.admit(ctx, queue{key, slots[i]})
+	}
+	return err
+}

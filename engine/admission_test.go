@@ -1,0 +1,86 @@
+package engine_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/trellis-workflow/trellis/internal/enginetest"
+	"github.com/trellis-workflow/trellis/jobs"
+)
+
+const gate = "\nnodes: [{key: gate, type: callback}]"
+
+func statuses(h *enginetest.Harness, ids ...string) (list []jobs.ExecutionStatus) {
+	for _, id := range ids {
+		list = append(list, h.Get(id).Status)
+	}
+	return list
+}
+
+func TestSlotsFollowFromWhatIsActive(t *testing.T) {
+	onEach(t, func(t *testing.T, h *enginetest.Harness, _ *enginetest.Service) {
+		before := h.Begin(h.Apply(gate), "").ID
+		key := h.Apply("concurrency: {limit: 1}" + gate)
+		var ids []string
+		for range 4 {
+			queued := h.Begin(key, "")
+			require.Equal(t, jobs.ExecutionPending, queued.Status)
+			require.Equal(t, []jobs.Wait{{Reason: jobs.WaitQueue, Name: "concurrency"}}, queued.WaitingFor)
+			ids = append(ids, queued.ID)
+		}
+		_, err := h.Cancel(t.Context(), ids[0])
+		require.NoError(t, err)
+		h.Restart(0)
+
+		require.NoError(t, h.Answer(t.Context(), h.URL(before, "gate"), nil))
+		url := h.URL(ids[1], "gate")
+		require.Equal(t, []jobs.ExecutionStatus{"cancelled", "listening", "pending", "pending"}, statuses(h, ids...))
+		require.NoError(t, h.Answer(t.Context(), url, nil))
+		h.URL(ids[2], "gate")
+		require.Equal(t, jobs.ExecutionPending, h.Get(ids[3]).Status)
+
+		h.Apply(gate)
+		h.URL(ids[3], "gate")
+	})
+}
+
+func TestOverflowByKey(t *testing.T) {
+	onEach(t, func(t *testing.T, h *enginetest.Harness, _ *enginetest.Service) {
+		for overflow, want := range map[string][]jobs.ExecutionStatus{
+			"queue":   {"listening", "listening", "pending"},
+			"drop":    {"listening", "listening", "cancelled"},
+			"replace": {"cancelled", "listening", "listening"},
+		} {
+			key := h.Apply("key: " + overflow + "\nconcurrency: {limit: 1, key: <<input.who>>, overflow: " + overflow + "}" + gate)
+			var ids []string
+			for _, input := range []string{`{"who": "a"}`, `{"who": "b"}`, `{"who": "a"}`} {
+				ids = append(ids, h.Begin(key, input).ID)
+			}
+			for i, id := range ids {
+				execution := h.Until(id, func(e jobs.Execution) bool { return e.Status == want[i] })
+				if want[i] == jobs.ExecutionCancelled {
+					require.Contains(t, execution.Error.Message, "concurrency limit")
+				}
+			}
+			require.Equal(t, want, statuses(h, ids...))
+		}
+	})
+}
+
+func TestARateLimitQueuesTheRest(t *testing.T) {
+	onEach(t, func(t *testing.T, h *enginetest.Harness, _ *enginetest.Service) {
+		key := h.Apply("rateLimit: {limit: 2, per: 1h}\nnodes: []")
+		var ids []string
+		for range 5 {
+			ids = append(ids, h.Begin(key, "").ID)
+		}
+		h.Finish(ids[1])
+		require.Equal(t, []jobs.ExecutionStatus{"completed", "completed", "pending", "pending", "pending"}, statuses(h, ids...))
+		h.Restart(61 * time.Minute)
+		h.Finish(ids[2])
+		h.Finish(ids[3])
+		require.Equal(t, jobs.ExecutionPending, h.Get(ids[4]).Status)
+	})
+}

@@ -1,0 +1,77 @@
+package engine
+
+import (
+	"errors"
+	"time"
+
+	"github.com/trellis-workflow/trellis/jobs"
+	"github.com/trellis-workflow/trellis/processor"
+	"github.com/trellis-workflow/trellis/store"
+)
+
+// commit stores the pass that the runner has made, and sets off what follows from it.
+func (r *runner) commit(catalog int64) error {
+	e := r.engine
+	exit, err := r.process.Exit()
+	if errors.Is(err, ErrUnavailable) {
+		return err
+	} else if err != nil {
+		return unstorableError{err}
+	}
+	pass := store.Pass{Exit: exit, Catalog: catalog, Masker: e.catalog.view().masker, Messages: e.messagesOf(exit)}
+	pass.Owner, pass.WakeAt = r.handOver(exit)
+	if pass.Children, err = e.childrenOf(exit); err != nil {
+		return err
+	}
+	switch err := e.store.Commit(r.record, pass); {
+	case errors.Is(err, store.ErrConflict) || errors.Is(err, ErrUnavailable):
+		return err
+	case err != nil:
+		return unstorableError{err}
+	}
+
+	e.timers.expect(pass.WakeAt)
+	e.outbox.send(pass.Messages)
+	for _, child := range pass.Children {
+		e.launch(child)
+	}
+	if exit.Execution.Status.Final() && r.version.Workflow.Limited() {
+		e.admission.poke(exit.Execution.Workflow, r.record.Slot)
+	}
+	return nil
+}
+
+// handOver decides who goes on with an execution, and when.
+func (r *runner) handOver(exit *processor.Exit) (owner string, wakeAt time.Time) {
+	admitted := !r.record.Queued && exit.Execution.Jobs == 0 && exit.Execution.Status == jobs.ExecutionPending
+	switch {
+	case !exit.Busy && !exit.Unclaimed && !admitted:
+		return "", exit.WakeAt
+	case !r.mayRun() && r.record.Owner != "":
+		return r.record.Owner, exit.WakeAt
+	case exit.Busy && r.mayRun():
+		return r.engine.id, exit.WakeAt
+	}
+	// There is work to do, and no room for it here and now. The pause grows with
+	// the execution's age, so that a long backlog is not read over and over.
+	clock := r.engine.clock
+	again := clock.Now()
+	if !r.engine.runners.draining.Load() {
+		again = again.Add(min(max(clock.Since(exit.Execution.CreatedAt)/4, 100*time.Millisecond), 10*time.Second))
+	}
+	if !exit.WakeAt.IsZero() && exit.WakeAt.Before(again) {
+		return "", exit.WakeAt
+	}
+	return "", again
+}
+
+// afterCommit acts on a state that is known to be the stored one.
+func (r *runner) afterCommit(events []*event) error {
+	for _, ev := range events {
+		r.release(ev)
+	}
+	if execution := r.process.Execution(); execution.Status.Final() {
+		r.engine.watchers.finish(r.id, &execution)
+	}
+	return r.syncWork()
+}
