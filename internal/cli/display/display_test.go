@@ -68,7 +68,7 @@ func (w writes) Write(p []byte) (int, error) {
 
 func TestProgressIsDrawnLateAndErased(t *testing.T) {
 	clock, written := clockwork.NewFakeClock(), make(writes, 10)
-	progress := startProgress(written, 45, clock)
+	progress := startProgress(written, 48, clock)
 	progress.Update(client.Execution{
 		Workflow: "refund", Status: jobs.ExecutionListening, Jobs: 3, WaitingFor: []client.Wait{{Node: "paid", Reason: jobs.WaitCallback}},
 	})

@@ -107,7 +107,7 @@ func (p *Progress) draw() {
 		return
 	}
 	elapsed := p.clock.Since(p.began).Truncate(time.Second)
-	line := shorten(elapsed.String()+"  "+Text(p.status), p.width)
+	line := shorten(elapsed.String()+"  "+Text(p.status), max(p.width-len("^C "), 1)) // room for the echo of Ctrl-C
 	_, _ = io.WriteString(p.w, eraseLine+wrapOff+line+wrapOn)
 	p.drawn = true
 	p.timer.Reset(redrawEvery)
