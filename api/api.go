@@ -66,7 +66,8 @@ func New(config Config) (http.Handler, error) {
 	}
 	routes := slices.Concat(
 		s.workflowRoutes(), s.executionRoutes(), s.jobRoutes(), s.instructionRoutes(), s.envRoutes(),
-		s.callbackRoutes(), s.probeRoutes(), s.descriptionRoutes(),
+		s.controlRoutes(), s.batchRoutes(),
+		s.triggerRoutes(), s.callbackRoutes(), s.probeRoutes(), s.descriptionRoutes(),
 	)
 	s.mount(routes)
 	var err error

@@ -62,6 +62,9 @@ func (s *server) getWorkflow(c *call) error {
 	if workflow.Definition, err = definition.JSON(); err != nil {
 		return err
 	}
+	if workflow.Triggers, err = s.triggerStates(c, stored.Key); err != nil {
+		return err
+	}
 	return c.sendJSON(http.StatusOK, &workflow)
 }
 
@@ -78,5 +81,5 @@ func (s *server) listWorkflows(c *call) error {
 }
 
 func workflowOf(w engine.Workflow) client.Workflow {
-	return client.Workflow{Key: w.Key, Title: w.Title, Version: w.Version, CreatedAt: w.CreatedAt, UpdatedAt: w.UpdatedAt}
+	return client.Workflow{Key: w.Key, Title: w.Title, Version: w.Version, Enabled: w.Enabled, CreatedAt: w.CreatedAt, UpdatedAt: w.UpdatedAt}
 }

@@ -48,6 +48,10 @@ type catalogView struct {
 	versions map[string]int
 	env      map[string]any
 	masker   *secrets.Masker
+
+	subscriptions subscriptions
+	// replaced is closed once there is a newer view.
+	replaced chan struct{}
 }
 
 type versionID struct {
@@ -65,7 +69,7 @@ type version struct {
 
 func newCatalog(e *Engine) *catalog {
 	c := &catalog{engine: e}
-	c.current.Store(&catalogView{versions: map[string]int{}})
+	c.current.Store(&catalogView{versions: map[string]int{}, subscriptions: subscriptions{}.with(nil, nil), replaced: make(chan struct{})})
 	return c
 }
 
@@ -81,6 +85,7 @@ func (c *catalog) refresh(ctx context.Context) error {
 	next := &catalogView{
 		revision: changes.Revision, versions: maps.Clone(old.versions),
 		env: make(map[string]any, len(changes.Env)), masker: secrets.NewMasker(changes.Secrets),
+		subscriptions: old.subscriptions.with(changes.Triggers, c.engine.triggers), replaced: make(chan struct{}),
 	}
 	maps.Copy(next.versions, changes.Versions)
 	for _, variable := range changes.Env {
@@ -89,7 +94,7 @@ func (c *catalog) refresh(ctx context.Context) error {
 	c.refreshing.Lock()
 	defer c.refreshing.Unlock()
 	if next.revision > c.view().revision {
-		c.current.Store(next)
+		close(c.current.Swap(next).replaced)
 	}
 	return nil
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/trellis-workflow/trellis/instructions"
 	"github.com/trellis-workflow/trellis/internal/egress"
 	"github.com/trellis-workflow/trellis/store"
+	"github.com/trellis-workflow/trellis/triggers"
 )
 
 // Config sets an engine up. The zero Config gives one that lives in memory.
@@ -42,6 +43,8 @@ type Config struct {
 	AllowHosts []string
 	// Instructions are node types to add to the built-in ones.
 	Instructions []instructions.Instruction
+	// Triggers are types of trigger to add to the built-in ones.
+	Triggers []triggers.Trigger
 	// Logger defaults to slog.Default.
 	Logger *slog.Logger
 	// Clock defaults to the real one.
@@ -59,6 +62,9 @@ type Engine struct {
 	egress    *egress.Client
 	// compiledIn holds the node types that are part of the program.
 	compiledIn []instructions.Instruction
+	triggers   *triggers.Registry
+	// troubles holds, by a subscription's key, the text of what keeps it from firing.
+	troubles sync.Map
 
 	catalog   *catalog
 	runners   *runners
@@ -92,6 +98,9 @@ func Open(ctx context.Context, config Config) (_ *Engine, err error) {
 	}
 	e.egress = egress.NewClient(policy)
 	e.compiledIn = append(e.builtins(), config.Instructions...)
+	if e.triggers, err = triggers.NewRegistry(append(e.builtinTriggers(), config.Triggers...)...); err != nil {
+		return nil, err
+	}
 	e.catalog = newCatalog(e)
 	if err := e.setInstructions(nil); err != nil {
 		return nil, err
@@ -109,6 +118,7 @@ func Open(ctx context.Context, config Config) (_ *Engine, err error) {
 	for _, service := range []func(context.Context){e.timers.run, e.lease.run, e.reconcile, e.outbox.run, e.admission.run} {
 		e.services.Go(func() { service(ctx) })
 	}
+	e.watchTriggers(ctx)
 	return e, nil
 }
 

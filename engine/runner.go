@@ -9,6 +9,7 @@ import (
 
 	"github.com/trellis-workflow/trellis/processor"
 	"github.com/trellis-workflow/trellis/store"
+	"github.com/trellis-workflow/trellis/triggers"
 )
 
 const (
@@ -166,6 +167,9 @@ func (r *runner) obtain(ctx context.Context, events []*event, attempt int) (view
 	}
 	view = e.catalog.view()
 	born, err := e.conceive(ctx, view, events[0].start.draft)
+	if allowed := events[0].start.allowed; allowed != nil && !allowed(view) {
+		err = triggers.ErrStale
+	}
 	switch {
 	case err != nil && attempt == 0:
 		return nil, errStale

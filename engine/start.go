@@ -64,22 +64,31 @@ type Started struct {
 // to its first commit. Once it returns without an error the execution survives
 // any crash.
 func (e *Engine) Start(ctx context.Context, request StartRequest) (Started, error) {
+	return e.startAs(ctx, &start{}, request)
+}
+
+func (e *Engine) startAs(ctx context.Context, s *start, request StartRequest) (Started, error) {
 	if err := request.normalize(); err != nil {
 		return Started{}, err
 	}
 	if request.ID == "" {
 		request.ID = uuid.Must(uuid.NewV7()).String()
 	}
-	return e.start(ctx, &start{draft: jobs.Execution{
+	s.draft = jobs.Execution{
 		ID: request.ID, Workflow: request.Workflow, Input: request.Input, Context: request.Context, Tags: request.Tags,
 		TimeoutAt: request.TimeoutAt, Origin: jobs.Origin{Trigger: request.Trigger, Chain: request.Chain},
-	}}, request.Wait)
+	}
+	return e.start(ctx, s, request.Wait)
 }
 
 // start is the event that makes an execution.
 type start struct {
 	draft jobs.Execution
 	rerun *processor.Rerun
+	// allowed, if set, is asked of the very catalog that the execution is stored under.
+	allowed func(*catalogView) bool
+	// detached leaves even a sync workflow to finish by itself.
+	detached bool
 }
 
 func (e *Engine) start(ctx context.Context, s *start, wait time.Duration) (Started, error) {
@@ -98,7 +107,7 @@ func (e *Engine) start(ctx context.Context, s *start, wait time.Duration) (Start
 	if reply.created && reply.queued {
 		reply.execution = e.admission.admitNew(ctx, reply.execution, reply.slot)
 	}
-	if reply.sync {
+	if reply.sync && !s.detached {
 		wait = reply.execution.TimeoutAt.Sub(e.clock.Now()) + time.Second
 	}
 	execution, err := e.await(ctx, watch, e.masked(reply.execution), wait)

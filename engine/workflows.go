@@ -52,14 +52,7 @@ func (e *Engine) compile(data []byte, key string) (*nodes.Workflow, *version, er
 	if key != "" && definition.Key != "" && definition.Key != key {
 		problems = append(problems, invalid("key", "the file's key is %s, but it is being saved as %.200q", definition.Key, key)...)
 	}
-	for i, trigger := range definition.Triggers {
-		at := nodes.Path("triggers").Index(i)
-		if trigger.Type != "webhook" {
-			problems = append(problems, invalid(at.Field("type"), "unknown trigger %s; there is webhook", trigger.Type)...)
-		} else if len(trigger.Config) > len("{}") {
-			problems = append(problems, invalid(at.Field("config"), "a webhook trigger has no settings")...)
-		}
-	}
+	problems = append(problems, e.triggers.Check(definition)...)
 	types := e.catalog.types.Load()
 	program, more := processor.Compile(definition, types.registry)
 	return definition, &version{Program: program, types: types}, file.Locate(append(problems, more...)).Err()

@@ -78,6 +78,14 @@ func CompileConfig(schema *variables.Schema, raw jsontext.Value) (*Config, nodes
 	return config, compiler.problems
 }
 
+// Dynamic names the fields that Bind fills in.
+func (c *Config) Dynamic() (names []string) {
+	for _, field := range c.dynamic {
+		names = append(names, field.name)
+	}
+	return names
+}
+
 // Bind fills in the fields that depend on variables, and checks them against
 // the schema. A typed field that comes out null is left out, so that its
 // default applies.

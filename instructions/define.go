@@ -59,11 +59,19 @@ func (d *defined[C]) Prepare(site Site, values map[string]any) (Action, error) {
 	return &action[C]{defined: d, config: config, runner: config}, nil
 }
 
-// fill sets the struct's fields from values that have passed the schema.
 func (d *defined[C]) fill(config *C, values map[string]any) error {
+	return fill(config, d.fields, values)
+}
+
+// Fill sets a config struct's fields from values that have passed its schema.
+func Fill[C any](config *C, values map[string]any) error {
+	return fill(config, configFields(reflect.TypeFor[C]()), values)
+}
+
+func fill(config any, fields map[string]reflect.StructField, values map[string]any) error {
 	var problems nodes.Problems
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		field, value := reflect.ValueOf(config).Elem().FieldByIndex(d.fields[name].Index), values[name]
+		field, value := reflect.ValueOf(config).Elem().FieldByIndex(fields[name].Index), values[name]
 		// A default's map or slice is shared with other nodes, so never decode into it.
 		field.SetZero()
 		if value != nil && reflect.TypeOf(value).AssignableTo(field.Type()) {

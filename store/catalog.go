@@ -12,6 +12,8 @@ type Catalog struct {
 	Revision int64
 	// Versions gives the current version of each workflow that has changed.
 	Versions map[string]int
+	// Triggers has an entry for each of the same workflows.
+	Triggers map[string]Triggers
 	Env      []Variable
 	// Secrets holds every value that is to be masked.
 	Secrets []string
@@ -20,7 +22,7 @@ type Catalog struct {
 // CatalogSince reads the catalog, or gives nil if it is still at the revision.
 func (s *Store) CatalogSince(ctx context.Context, revision int64) (*Catalog, error) {
 	// The revision is read first, so the rest is at least as new as it says.
-	catalog := &Catalog{Versions: map[string]int{}}
+	catalog := &Catalog{Versions: map[string]int{}, Triggers: map[string]Triggers{}}
 	if err := s.reader.NewRaw("SELECT catalog FROM installation WHERE id = 1").Scan(ctx, &catalog.Revision); err != nil {
 		return nil, s.wrap("reading the catalog", err)
 	}
@@ -31,10 +33,13 @@ func (s *Store) CatalogSince(ctx context.Context, revision int64) (*Catalog, err
 	if err := s.reader.NewSelect().Model(&changed).Where("changed > ?", revision).Scan(ctx); err != nil {
 		return nil, s.wrap("reading the catalog", err)
 	}
+	var err error
 	for _, workflow := range changed {
 		catalog.Versions[workflow.Key] = workflow.Version
+		if catalog.Triggers[workflow.Key], err = workflow.triggers(); err != nil {
+			return nil, err
+		}
 	}
-	var err error
 	if catalog.Env, err = s.Env(ctx); err != nil {
 		return nil, err
 	}

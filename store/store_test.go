@@ -135,7 +135,7 @@ func TestAStartFromAStaleCatalogIsRefused(t *testing.T) {
 
 		list, err := s.Workflows(t.Context(), "", 10)
 		require.NoError(t, err)
-		require.Equal(t, []store.Workflow{{Key: "w", Title: "a\x00?", Version: 1, CreatedAt: epoch, UpdatedAt: epoch}}, list)
+		require.Equal(t, []store.Workflow{{Key: "w", Title: "a\x00?", Version: 1, CreatedAt: epoch, UpdatedAt: epoch, Enabled: true}}, list)
 	})
 }
 

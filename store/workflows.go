@@ -17,6 +17,8 @@ type Workflow struct {
 	// Version is the current one, from 1.
 	Version              int
 	CreatedAt, UpdatedAt time.Time
+	// Enabled lets its triggers fire.
+	Enabled bool
 }
 
 type workflowRow struct {
@@ -25,13 +27,15 @@ type workflowRow struct {
 	Key       string `bun:",pk"`
 	Version   int
 	Title     []byte
+	Enabled   bool
+	Triggers  []byte
 	Changed   int64
 	CreatedAt int64
 	UpdatedAt int64
 }
 
 func (r workflowRow) workflow() Workflow {
-	return Workflow{r.Key, string(r.Title), r.Version, timeOf(r.CreatedAt), timeOf(r.UpdatedAt)}
+	return Workflow{r.Key, string(r.Title), r.Version, timeOf(r.CreatedAt), timeOf(r.UpdatedAt), r.Enabled}
 }
 
 type versionRow struct {
@@ -54,7 +58,7 @@ func (s *Store) Publish(ctx context.Context, definition *nodes.Workflow, now tim
 	if err != nil {
 		return Workflow{}, false, fmt.Errorf("encoding workflow %s: %w", definition.Key, err)
 	}
-	row := workflowRow{Key: definition.Key, CreatedAt: micros(now), UpdatedAt: micros(now)}
+	row := workflowRow{Key: definition.Key, Enabled: true, CreatedAt: micros(now), UpdatedAt: micros(now)}
 	err = s.changeCatalog(ctx, "saving workflow "+definition.Key, func(tx bun.Tx, revision int64) error {
 		if _, err := tx.NewInsert().Model(&row).On("CONFLICT DO NOTHING").Exec(ctx); err != nil {
 			return err
@@ -69,6 +73,9 @@ func (s *Store) Publish(ctx context.Context, definition *nodes.Workflow, now tim
 		}
 		version.Version = row.Version + 1
 		if _, err := tx.NewInsert().Model(&version).Exec(ctx); err != nil {
+			return err
+		}
+		if err := row.setTriggers(definition, now); err != nil {
 			return err
 		}
 		row.Version, row.Title, row.Changed, row.UpdatedAt = version.Version, []byte(definition.Title), revision, micros(now)

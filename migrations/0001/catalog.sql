@@ -11,6 +11,9 @@ CREATE TABLE workflows (
     key        {name} PRIMARY KEY,
     version    INTEGER NOT NULL,
     title      {bytes},
+    -- Whether its triggers fire, and what they are in the current version.
+    enabled    BOOLEAN NOT NULL,
+    triggers   {bytes},
     -- The installation's catalog count at the last change.
     changed    BIGINT NOT NULL,
     created_at BIGINT NOT NULL,

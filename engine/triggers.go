@@ -1,0 +1,89 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/trellis-workflow/trellis/triggers"
+	"github.com/trellis-workflow/trellis/triggers/webhook"
+)
+
+func (e *Engine) builtinTriggers() []triggers.Trigger {
+	return []triggers.Trigger{
+		webhook.New(),
+	}
+}
+
+// watchTriggers starts the triggers that work in the background.
+func (e *Engine) watchTriggers(ctx context.Context) {
+	for _, trigger := range e.triggers.All() {
+		if watcher, ok := trigger.(triggers.Watcher); ok {
+			e.services.Go(func() { triggerHost{e, trigger.Describe().Type}.watch(ctx, watcher) })
+		}
+	}
+}
+
+// Triggers describes every type of trigger, sorted by name.
+func (e *Engine) Triggers() (descriptions []triggers.Description) {
+	for _, trigger := range e.triggers.All() {
+		descriptions = append(descriptions, trigger.Describe())
+	}
+	return descriptions
+}
+
+// SetEnabled switches a workflow's triggers on or off, on every server. A disabled
+// workflow can still be started and called, and its executions go on. Saving a
+// new version leaves the switch as it is.
+func (e *Engine) SetEnabled(ctx context.Context, key string, enabled bool) (Workflow, error) {
+	if err := e.catalog.refresh(ctx); err != nil {
+		return Workflow{}, err
+	}
+	if _, err := e.catalog.view().currentVersion(key); err != nil {
+		return Workflow{}, err
+	}
+	workflow, err := e.store.SetEnabled(ctx, key, enabled, e.now())
+	if err != nil {
+		return Workflow{}, err
+	}
+	e.warn(ctx, "reading the catalog", e.catalog.refresh(ctx))
+	return workflow, nil
+}
+
+// TriggerState is how one of a workflow's triggers stands.
+type TriggerState struct {
+	Type string
+	// Trouble is what keeps it from firing, as far as this server knows.
+	Trouble string
+	// State is what its type has to tell, if anything.
+	State any
+}
+
+// TriggerStates tells how a workflow's triggers stand, in the order of its file.
+func (e *Engine) TriggerStates(ctx context.Context, key string) (states []TriggerState, err error) {
+	if err := e.catalog.refresh(ctx); err != nil {
+		return nil, err
+	}
+	for _, subscription := range e.catalog.view().subscriptions.byWorkflow[key] {
+		state, err := e.stateOf(ctx, subscription)
+		if err != nil {
+			return nil, err
+		}
+		states = append(states, state)
+	}
+	return states, nil
+}
+
+func (e *Engine) stateOf(ctx context.Context, subscription *triggers.Subscription) (state TriggerState, err error) {
+	state.Type = subscription.Type
+	if subscription.Err != nil {
+		state.Trouble = subscription.Err.Error()
+	} else if trouble, ok := e.troubles.Load(subscription.Key); ok && subscription.Enabled {
+		state.Trouble, _ = e.catalog.view().masker.Text(trouble.(string))
+	}
+	if reporter, ok := subscription.Config.(triggers.Reporter); ok {
+		if state.State, err = reporter.State(ctx, triggerHost{e, subscription.Type}, subscription); err != nil {
+			return state, fmt.Errorf("the %s trigger of workflow %s: %w", subscription.Type, subscription.Workflow, err)
+		}
+	}
+	return state, nil
+}
