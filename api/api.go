@@ -44,6 +44,7 @@ type server struct {
 	description []byte
 	// outageLogged is the second in which an outage was last logged.
 	outageLogged atomic.Int64
+	streams      atomic.Int64
 }
 
 // New gives the handler for the whole API. The [http.Server] around it should
@@ -65,6 +66,7 @@ func New(config Config) (http.Handler, error) {
 		router:      chi.NewRouter(),
 	}
 	routes := slices.Concat(
+		s.draftRoutes(), s.versionRoutes(), s.insightRoutes(),
 		s.workflowRoutes(), s.executionRoutes(), s.jobRoutes(), s.instructionRoutes(), s.envRoutes(),
 		s.controlRoutes(), s.batchRoutes(),
 		s.triggerRoutes(), s.callbackRoutes(), s.probeRoutes(), s.descriptionRoutes(),

@@ -3,8 +3,12 @@ package api
 import (
 	"cmp"
 	"net/http"
+	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/sdk/client"
 )
 
@@ -12,7 +16,8 @@ func (s *server) jobRoutes() []route {
 	return []route{{
 		id: "listJobs", summary: "List an execution's jobs in the order in which they began",
 		method: http.MethodGet, path: "/v1/executions/{id}/jobs", handle: s.listJobs,
-		query: paged(), replies: ok(client.List[client.Job]{}),
+		query:   paged(parameter{"node", "Only those of this node.", ""}, parameter{"status", "Only those with this status.", jobs.Pending}),
+		replies: ok(client.List[client.Job]{}),
 	}}
 }
 
@@ -22,15 +27,19 @@ func (s *server) listJobs(c *call) error {
 	if err != nil {
 		c.query.refuseCursor()
 	}
+	filter := engine.JobFilter{Node: c.query.text("node"), Status: jobs.Status(c.query.text("status"))}
+	if filter.Status != "" && !slices.Contains(jobs.Statuses(), filter.Status) {
+		c.query.fail("status", "unknown status", "use "+strings.Join(names(jobs.Statuses()), ", "))
+	}
 	if err := c.query.err(); err != nil {
 		return err
 	}
-	page, err := s.engine.Jobs(c.r.Context(), c.param("id"), after, limit)
+	page, more, err := s.engine.JobsWhere(c.r.Context(), c.param("id"), filter, after, limit)
 	if err != nil {
 		return err
 	}
 	list := client.List[client.Job]{Items: JobsOf(s.engine, page)}
-	if page.More() {
+	if more {
 		list.Next = cursorAt(list.Items[len(list.Items)-1].ID)
 	}
 	return c.sendJSON(http.StatusOK, &list)

@@ -89,6 +89,8 @@ func (s schemas) content(like any, media ...string) map[string]*huma.MediaType {
 	}
 	if _, isPage := like.(htmlPage); isPage {
 		media = []string{mediaHTML}
+	} else if _, isStream := like.(eventStream); isStream {
+		media = []string{mediaEvents}
 	} else if len(media) == 0 {
 		media = []string{mediaJSON}
 	}

@@ -69,17 +69,24 @@ func (e *Engine) await(ctx context.Context, watch *watch, known jobs.Execution, 
 
 // Executions lists executions, the newest first.
 func (e *Engine) Executions(ctx context.Context, filter ExecutionFilter) ([]Listed, error) {
+	if err := checkFilter(filter); err != nil {
+		return nil, err
+	}
+	return e.store.Executions(ctx, filter)
+}
+
+func checkFilter(filter ExecutionFilter) error {
 	problems := append(checkText("workflow", filter.Workflow, nodes.MaxKeyLength), checkTags(filter.Tags)...)
 	problems = append(problems, checkText("parent", filter.Parent, MaxIDLength)...)
 	if problems = append(problems, checkText("cursor", filter.After.ID, MaxIDLength)...); len(problems) > 0 {
-		return nil, problems
+		return problems
 	}
 	for _, status := range filter.Statuses {
 		if !jobs.ExecutionPending.CanBecome(status) {
-			return nil, invalid("status", "unknown status %.40q; there are %v", status, jobs.ExecutionStatuses())
+			return invalid("status", "unknown status %.40q; there are %v", status, jobs.ExecutionStatuses())
 		}
 	}
-	return e.store.Executions(ctx, filter)
+	return nil
 }
 
 // Jobs reads up to limit of an execution's jobs, from after the one with the

@@ -72,7 +72,7 @@ func TestEveryFileHasACase(t *testing.T) {
 	require.NoError(t, err)
 	var files []string
 	for _, entry := range entries {
-		if name := entry.Name(); filepath.Ext(name) != ".go" && !strings.HasPrefix(name, ".") {
+		if name := entry.Name(); filepath.Ext(name) == ".yaml" && !strings.HasSuffix(name, ".test.yaml") {
 			files = append(files, name)
 			require.NotEmpty(t, examples[name], "%s has no case", name)
 		}

@@ -47,6 +47,18 @@ func Parse(data []byte) (*File, Problems) {
 	return file, slices.Clone(file.found)
 }
 
+// ParseInto reads an object that is not a workflow, such as one node, by the
+// rules of a workflow file, into a pointer to a struct with json tags.
+func ParseInto(data []byte, target any) Problems {
+	root, problem := read(data)
+	if problem != nil {
+		return Problems{*problem}
+	}
+	var d decoder
+	d.decode(&root, reflect.ValueOf(target).Elem())
+	return d.problems
+}
+
 // read turns the text of a file into a tree whose root is an object.
 func read(data []byte) (value, *Problem) {
 	if len(data) > MaxFileSize {

@@ -157,18 +157,15 @@ func (c *compiler) checkBranches(s *step, path nodes.Path) {
 }
 
 func (c *compiler) checkInline(s *step, path nodes.Path) {
-	for inner := s; inner.opener != nil; inner = inner.opener {
-		if !slices.ContainsFunc(inner.opener.description.Branches, func(b instructions.BranchDescription) bool { return b.Inline && b.Name == inner.branch }) {
-			continue
-		}
-		around, d := inner.opener.node, s.description
-		if d.Waits || d.Awaits != "" || d.Outside && !d.Transactional {
-			c.report(path.Field("type"), "move it before or after "+around.Key, "a %s node cannot run inside a %s", d.Type, around.Type)
-		}
-		if s.node.Retry != nil {
-			c.report(path.Field("retry"), "put the retry on "+around.Key, "a node inside a %s cannot be retried by itself", around.Type)
-		}
+	around := s.inlineOpener()
+	if around == nil {
 		return
+	}
+	if !fitsInline(s.description) {
+		c.report(path.Field("type"), "move it before or after "+around.Key, "a %s node cannot run inside a %s", s.node.Type, around.Type)
+	}
+	if s.node.Retry != nil {
+		c.report(path.Field("retry"), "put the retry on "+around.Key, "a node inside a %s cannot be retried by itself", around.Type)
 	}
 }
 
@@ -190,8 +187,8 @@ func (c *compiler) checkUses(uses []instructions.Use, path nodes.Path, site inst
 			c.report(at, c.suggest(use.Key, c.keys), "no node has the key %s", use.Key)
 		case use.Root == variables.Scopes && !slices.Contains(openers, use.Key):
 			c.report(at, c.suggest(use.Key, openers[1:]), "scopes.%s: no node around this one has the key %s", use.Key, use.Key)
-		case use.Root == variables.System && !slices.Contains(systemNames(), use.Key):
-			suggestion := cmp.Or(c.suggest(use.Key, systemNames()), "there are "+strings.Join(systemNames(), ", "))
+		case use.Root == variables.System && !slices.Contains(SystemNames(), use.Key):
+			suggestion := cmp.Or(c.suggest(use.Key, SystemNames()), "there are "+strings.Join(SystemNames(), ", "))
 			c.report(at, suggestion, "there is no variable system.%s", use.Key)
 		}
 	}

@@ -38,17 +38,22 @@ func (p *Process) inlineRunner(f *frame) func(context.Context, string) (*instruc
 
 func (p *Process) runOneWork(ctx context.Context) error {
 	p.Run(ctx, math.MaxInt)
-	if p.Runnable() || p.execution.Status.Final() {
+	if p.Runnable() || p.execution.Status.Final() || p.workOnce(ctx) {
 		return nil
 	}
+	return errors.New("a node in an inline branch is waiting")
+}
+
+// workOnce does the first outside work that is ready, there and then, and reports whether there was any.
+func (p *Process) workOnce(ctx context.Context) bool {
 	for f := range p.main.frames() {
 		if f.phase == ready {
 			f.phase = running
 			p.Finish(p.work(f).Do(ctx))
-			return nil
+			return true
 		}
 	}
-	return errors.New("a node in an inline branch is waiting")
+	return false
 }
 
 // adopt makes jobs that ran elsewhere, in a frame's branches, jobs of this execution.

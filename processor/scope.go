@@ -34,7 +34,8 @@ func (l *layer) flatten() map[string]any {
 	return all
 }
 
-func systemNames() []string { return []string{"now", "executionId", "workflow", "version"} }
+// SystemNames lists the members of the system root.
+func SystemNames() []string { return []string{"now", "executionId", "workflow", "version"} }
 
 func (p *Process) system(name string, now time.Time) (any, bool) {
 	switch name {
@@ -52,7 +53,7 @@ func (p *Process) system(name string, now time.Time) (any, bool) {
 
 func (p *Process) systemRoot(now time.Time) map[string]any {
 	all := map[string]any{}
-	for _, name := range systemNames() {
+	for _, name := range SystemNames() {
 		all[name], _ = p.system(name, now)
 	}
 	return all

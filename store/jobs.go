@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"context"
+	"database/sql"
 	"fmt"
 
 	"github.com/klauspost/compress/s2"
@@ -85,31 +86,49 @@ func (s *Store) pendingJobs(ctx context.Context, row *recordRow) (map[int]jobs.J
 	return byID, err
 }
 
-// settledLines finds the settled jobs in a range, as of the row's revision.
+// settledLines finds the settled jobs in a range.
 func (s *Store) settledLines(ctx context.Context, row *recordRow, first, last int) (map[int][]byte, error) {
 	lines := map[int][]byte{}
-	gather := func(history []byte) {
+	return lines, s.scanHistory(ctx, row, first, last, func(line []byte) bool {
+		if id := jobID(line); first <= id && id <= last {
+			lines[id] = bytes.Clone(line)
+		}
+		return len(lines) <= last-first
+	})
+}
+
+// scanHistory visits, as of the row's revision, the stored lines of at least the
+// settled jobs in a range, until told to stop. A line is not valid afterwards.
+func (s *Store) scanHistory(ctx context.Context, row *recordRow, first, last int, visit func(line []byte) bool) error {
+	visitAll := func(history []byte) bool {
 		for line := range bytes.Lines(history) {
-			if id := jobID(line); first <= id && id <= last {
-				lines[id] = bytes.Clone(line)
+			if !visit(line) {
+				return false
 			}
 		}
+		return true
 	}
-	if gather(row.history); len(lines) > last-first {
-		return lines, nil
+	if !visitAll(row.history) {
+		return nil
 	}
-	var chunks []struct{ Data []byte }
-	err := s.reader.NewRaw("SELECT data FROM job_chunks WHERE execution_id = ? AND revision <= ? AND first_job <= ? AND last_job >= ?",
-		row.id, row.revision, last, first).Scan(ctx, &chunks)
+	rows, err := s.reader.QueryContext(ctx, "SELECT data FROM job_chunks WHERE execution_id = ? AND revision <= ? AND first_job <= ? AND last_job >= ?",
+		row.id, row.revision, last, first)
 	if err != nil {
-		return nil, s.wrap("reading jobs", err)
+		return s.wrap("reading jobs", err)
 	}
-	for _, chunk := range chunks {
-		history, err := s2.Decode(nil, chunk.Data)
-		if err != nil {
-			return nil, fmt.Errorf("reading jobs: %w", err)
+	defer rows.Close()
+	var history []byte
+	for rows.Next() {
+		var chunk sql.RawBytes
+		if err = rows.Scan(&chunk); err == nil {
+			history, err = s2.Decode(history[:cap(history)], chunk)
 		}
-		gather(history)
+		if err != nil {
+			return fmt.Errorf("reading jobs: %w", err)
+		}
+		if !visitAll(history) {
+			break
+		}
 	}
-	return lines, nil
+	return s.wrap("reading jobs", rows.Err())
 }

@@ -26,7 +26,7 @@ func rootCommand() *cobra.Command {
   trellis start hello --input '{"name": "Ada"}' --wait`,
 	}
 	root.AddCommand(
-		runCommand(), validateCommand(), serveCommand(), applyCommand(), startCommand(),
+		runCommand(), validateCommand(), testCommand(), serveCommand(), applyCommand(), startCommand(),
 		executionsCommand(), workflowsCommand(), envCommand(), versionCommand(),
 	)
 	return root

@@ -48,7 +48,7 @@ func readFiles(paths []string) (files []*file, err error) {
 	for _, path := range paths {
 		found := []string{path}
 		if info, statErr := os.Stat(path); statErr == nil && info.IsDir() {
-			if found, err = filesUnder(path); err != nil {
+			if found, err = filesUnder(path, false); err != nil {
 				return nil, fmt.Errorf("%s: %w", path, err)
 			}
 		}
@@ -61,7 +61,8 @@ func readFiles(paths []string) (files []*file, err error) {
 	return files, nil
 }
 
-func filesUnder(folder string) (paths []string, err error) {
+// filesUnder finds the workflow files in a folder or, instead, the files of test cases.
+func filesUnder(folder string, tests bool) (paths []string, err error) {
 	err = fs.WalkDir(os.DirFS(folder), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || path == "." {
 			return err
@@ -69,12 +70,14 @@ func filesUnder(folder string) (paths []string, err error) {
 		switch hidden := strings.HasPrefix(entry.Name(), "."); {
 		case hidden && entry.IsDir():
 			return fs.SkipDir
-		case !hidden && !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))):
+		case !hidden && !entry.IsDir() && isTestFile(path) == tests && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))):
 			paths = append(paths, filepath.Join(folder, path))
 		}
 		return nil
 	})
-	if err == nil && len(paths) == 0 {
+	if err == nil && len(paths) == 0 && tests {
+		err = errors.New("the folder has no .test.yaml file")
+	} else if err == nil && len(paths) == 0 {
 		err = errors.New("the folder has no .yaml, .yml or .json file")
 	}
 	return paths, err

@@ -1,0 +1,28 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/trellis-workflow/trellis/internal/servertest"
+)
+
+func TestCasesFromFiles(t *testing.T) {
+	t.Parallel()
+	require.Contains(t, succeed(t, servertest.Command(t, "test", "../../examples")), "ok    ")
+
+	folder := t.TempDir()
+	write(t, folder, "w.yaml", "key: w\nnodes: [{key: out, type: output, config: {value: <<env.N + input.n>>}}]")
+	write(t, folder, "w.test.yaml", `
+env: {N: 1}
+cases:
+  - {name: right, input: {n: 1}, expect: {output: 2}}
+  - {name: wrong, input: {n: 2}, expect: {output: 2}}
+  - {name: misspelt, mocks: {otu: {}}}`)
+	result := servertest.Run(t, servertest.Command(t, "test", folder))
+	require.Contains(t, result.Stdout, "output: want 2, got 3")
+	require.Contains(t, result.Stdout, "did you mean out?")
+	require.Contains(t, result.Stderr, "2 of the cases failed")
+	require.NotContains(t, succeed(t, servertest.Command(t, "validate", folder)), "w.test.yaml")
+}

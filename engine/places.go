@@ -1,0 +1,163 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/trellis-workflow/trellis/instructions"
+	"github.com/trellis-workflow/trellis/jobs"
+	"github.com/trellis-workflow/trellis/nodes"
+	"github.com/trellis-workflow/trellis/processor"
+	"github.com/trellis-workflow/trellis/variables"
+)
+
+// Bounds on the variables that are drawn from a schema or a sample.
+const (
+	maxVariableDepth    = 6
+	maxVariableChildren = 100
+	// sampleJobs is how many of an execution's jobs serve as samples.
+	sampleJobs = 1000
+)
+
+// Place is what an editor can offer at one place in a draft.
+type Place struct {
+	// Unavailable gives, by node type, the reason why it cannot stand there.
+	Unavailable map[string]string
+	Variables   []instructions.Variable
+}
+
+// Place describes the place of a node in a draft or, if node is empty, a position
+// between nodes. Shapes that are not declared come from a recent execution.
+func (e *Engine) Place(ctx context.Context, key, node string, at nodes.Position) (Place, error) {
+	draft, err := e.readDraft(ctx, key)
+	if err != nil {
+		return Place{}, err
+	}
+	definition := draft.Definition
+	if node == "" {
+		node = definition.FreeKey("here")
+		err = definition.Insert(nodes.Node{Key: node}, at)
+	} else {
+		_, err = definition.Node(node)
+	}
+	if err != nil {
+		return Place{}, err
+	}
+	sample, results, err := e.sample(ctx, key)
+	if err != nil {
+		return Place{}, err
+	}
+
+	registry := e.catalog.types.Load().registry
+	program, _ := processor.Compile(definition, registry) // the draft tells of its own problems
+	around := program.Surroundings(node)
+	place := Place{Unavailable: map[string]string{}}
+	for _, description := range registry.Descriptions() {
+		if reason := around.Unavailable(&description); reason != "" {
+			place.Unavailable[description.Type] = reason
+		}
+	}
+	input, _ := variables.Decode(definition.Input) // none is no schema
+	place.Variables = []instructions.Variable{
+		{Value: string(variables.Input), Label: "Input", Children: merge(declared(input, 0), observed(sample.Input, 0))},
+		{Value: string(variables.Context), Label: "Trigger", Children: observed(sample.Context, 0)},
+		{Value: string(variables.Jobs), Label: "Earlier nodes", Children: offered(around.Earlier, results)},
+		{Value: string(variables.Scopes), Label: "Enclosing nodes", Children: scoped(around.Enclosing)},
+		{Value: string(variables.System), Label: "System", Children: named(processor.SystemNames())},
+		{Value: string(variables.Env), Label: "Variables and secrets", Children: named(slices.Sorted(maps.Keys(e.catalog.view().env)))},
+	}
+	return place, nil
+}
+
+// sample reads a workflow's last completed execution, or else its last, and its results by node.
+func (e *Engine) sample(ctx context.Context, key string) (sample jobs.Execution, results map[string]any, err error) {
+	recent, err := e.store.Executions(ctx, ExecutionFilter{Workflow: key, Limit: 20})
+	if err != nil || len(recent) == 0 {
+		return sample, nil, err
+	}
+	sample = recent[max(0, slices.IndexFunc(recent, func(l Listed) bool { return l.Status == jobs.ExecutionCompleted }))].Execution
+	page, err := e.store.Jobs(ctx, sample.ID, 0, sampleJobs)
+	if err != nil {
+		return sample, nil, err
+	}
+	results = map[string]any{}
+	for _, job := range page.Jobs {
+		if job.Result != nil {
+			results[job.Node] = job.Result
+		}
+	}
+	return sample, results, nil
+}
+
+func offered(offers []processor.Offer, samples map[string]any) (list []instructions.Variable) {
+	for _, offer := range offers {
+		key := offer.Node.Key
+		list = append(list, instructions.Variable{Value: key, Label: cmp.Or(offer.Node.Title, key), Children: merge(offer.Variables, observed(samples[key], 0))})
+	}
+	return list
+}
+
+func scoped(offers []processor.Offer) []instructions.Variable {
+	return slices.DeleteFunc(offered(offers, nil), func(v instructions.Variable) bool { return len(v.Children) == 0 })
+}
+
+func named(names []string) (list []instructions.Variable) {
+	for _, name := range names {
+		list = append(list, instructions.Variable{Value: name, Label: name})
+	}
+	return list
+}
+
+// declared gives the variables in a JSON Schema. A name applied to a list
+// collects from its elements, so a list offers what they do.
+func declared(schema any, depth int) []instructions.Variable {
+	object, _ := schema.(map[string]any)
+	if items, isList := object["items"]; isList {
+		return declared(items, depth+1)
+	}
+	properties, _ := object["properties"].(map[string]any)
+	list := members(properties, depth, declared)
+	for i, variable := range list {
+		property, _ := properties[variable.Value].(map[string]any)
+		if title, _ := property["title"].(string); title != "" {
+			list[i].Label = title
+		}
+	}
+	return list
+}
+
+// observed gives the variables in a value.
+func observed(value any, depth int) []instructions.Variable {
+	if list, _ := value.([]any); len(list) > 0 {
+		return observed(list[0], depth+1)
+	}
+	object, _ := value.(map[string]any)
+	return members(object, depth, observed)
+}
+
+func members(object map[string]any, depth int, children func(any, int) []instructions.Variable) []instructions.Variable {
+	if depth >= maxVariableDepth {
+		return nil
+	}
+	names := slices.Sorted(maps.Keys(object))
+	list := named(names[:min(len(names), maxVariableChildren)])
+	for i := range list {
+		list[i].Children = children(object[list[i].Value], depth+1)
+	}
+	return list
+}
+
+// merge adds to a tree of variables what only the other has.
+func merge(tree, other []instructions.Variable) []instructions.Variable {
+	tree = slices.Clone(tree)
+	for _, variable := range other {
+		if i := slices.IndexFunc(tree, func(v instructions.Variable) bool { return v.Value == variable.Value }); i >= 0 {
+			tree[i].Children = merge(tree[i].Children, variable.Children)
+		} else {
+			tree = append(tree, variable)
+		}
+	}
+	return tree
+}
