@@ -1,6 +1,7 @@
 package main
 
 import (
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -10,7 +11,9 @@ import (
 
 func TestCasesFromFiles(t *testing.T) {
 	t.Parallel()
-	require.Contains(t, succeed(t, servertest.Command(t, "test", "../../examples")), "ok    ")
+	examples, err := filepath.Abs("../../examples")
+	require.NoError(t, err)
+	require.Contains(t, succeed(t, servertest.Command(t, "test", examples)), "ok    ")
 
 	folder := t.TempDir()
 	write(t, folder, "w.yaml", "key: w\nnodes: [{key: out, type: output, config: {value: <<env.N + input.n>>}}]")
