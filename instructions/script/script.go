@@ -21,9 +21,6 @@ const (
 	defaultMemory = 64 << 20
 	leastMemory   = 1 << 20
 	mostMemory    = 1 << 30
-
-	// maxLog bounds the console's output, in bytes. The job's log keeps less.
-	maxLog = 1 << 20
 )
 
 // New is the node type that runs JavaScript, each time in a fresh sandbox.
@@ -40,7 +37,7 @@ func define(timeout time.Duration) instructions.Instruction {
 }
 
 type script struct {
-	Code        instructions.Literal  `json:"code" title:"Code" widget:"javascript" doc:"The body of an async function that sees args. Placeholders in it are not filled in: pass values as arguments. For example: return args.lines.filter(line => line.qty > 0)"`
+	Code        instructions.Literal  `json:"code" title:"Code" widget:"javascript" doc:"The body of an async function that sees args. Placeholders in it are not filled in: pass values as arguments. There is no Intl, and local time is the server's, so prefer the UTC methods of Date. For example: return args.lines.filter(line => line.qty > 0)"`
 	Args        any                   `json:"args,omitzero" title:"Arguments" doc:"What the code sees as args, such as {lines: <<input.lines>>}. An integer beyond 2^53 arrives as a BigInt, and may be returned as one; any other number is the nearest JavaScript number."`
 	MemoryLimit instructions.Template `json:"memoryLimit,omitzero" title:"Memory limit" doc:"A size from 1MiB to 1GiB, which includes the arguments and the result. The default is 64MiB."`
 
@@ -72,46 +69,33 @@ func (s *script) Prepare(instructions.Site) (err error) {
 }
 
 func (s script) Run(ctx context.Context, call *instructions.Call) (instructions.Outcome, error) {
-	if err := s.slots.Take(ctx); err != nil {
-		return instructions.Outcome{}, err
+	timeout := s.timeout
+	if call.Node.Timeout != 0 {
+		timeout = 0 // The context carries the node's own.
 	}
-	defer s.slots.Release()
-	if call.Node.Timeout == 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, s.timeout)
-		defer cancel()
-	}
-	machine, err := sandbox.New(s.program, s.memory)
-	if err != nil {
-		return instructions.Outcome{}, err
-	}
-	defer machine.Close()
-	machine.Log = logTo(call)
-
-	args := s.Args
-	if args == nil {
-		args = map[string]any{}
-	}
-	result, err := machine.Call(ctx, args)
-	if errors.Is(err, context.DeadlineExceeded) {
-		return instructions.Outcome{}, fmt.Errorf("the script ran for more than %s; give the node a timeout to allow more: %w", s.timeout, err)
+	var output console
+	result, err := s.slots.Do(ctx, timeout, func(ctx context.Context) (any, error) { return s.execute(ctx, &output) })
+	for _, line := range output.written() {
+		call.Logf("%s", line)
 	}
 	if exception, ok := errors.AsType[*sandbox.Exception](err); ok && exception.Line > 0 {
 		call.Logf("thrown at line %d", exception.Line)
 	}
+	if errors.Is(err, context.DeadlineExceeded) && timeout > 0 {
+		err = fmt.Errorf("the script ran for more than %s; give the node a timeout to allow more: %w", timeout, err)
+	}
 	return instructions.Resolve(result), err
 }
 
-func logTo(call *instructions.Call) func(string) {
-	room := maxLog
-	return func(line string) {
-		if room <= 0 {
-			return
-		}
-		if room -= len(line) + 1; room > 0 {
-			call.Logf("%s", line)
-		} else {
-			call.Logf("(the console's output is cut after %s)", humanize.IBytes(maxLog))
-		}
+func (s *script) execute(ctx context.Context, output *console) (any, error) {
+	machine, err := sandbox.New(s.program, s.memory)
+	if err != nil {
+		return nil, err
 	}
+	defer machine.Close()
+	machine.Log = output.write
+	if s.Args == nil {
+		return machine.Call(ctx, map[string]any{})
+	}
+	return machine.Call(ctx, s.Args)
 }

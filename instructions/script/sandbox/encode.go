@@ -1,7 +1,7 @@
 package sandbox
 
 import (
-	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/trellis-workflow/trellis/variables"
@@ -21,53 +21,46 @@ func IsWide(value any) bool {
 	return false
 }
 
-// encode gives a value as JSON, and the list of its wide integers that the
-// harness puts right after parsing.
+// encode gives a value as JSON, and beside it the wide integers that the harness
+// puts right after parsing.
 func encode(value any) (json, wide string, err error) {
 	data, err := variables.Encode(value)
 	if err != nil {
 		return "", "", err
 	}
-	finder := wideFinder{found: []any{}}
-	finder.visit([]any{value})
-	list, err := variables.Encode(finder.found)
-	return string(data), string(list), err
+	digits, err := variables.Encode(widePart(value))
+	return string(data), string(digits), err
 }
 
-type wideFinder struct {
-	keys  []any
-	found []any
-}
-
-func (f *wideFinder) visit(value any) {
+// widePart gives the digits of a wide integer, an object of the parts that hold
+// any, by name or index, or nil.
+func widePart(value any) any {
+	var parts map[string]any
+	add := func(key string, part any) {
+		if parts == nil {
+			parts = map[string]any{}
+		}
+		parts[key] = part
+	}
 	switch value := value.(type) {
 	case []any:
 		for i, item := range value {
-			if mayHoldWide(item) {
-				f.enter(i, item)
+			if part := widePart(item); part != nil {
+				add(strconv.Itoa(i), part)
 			}
 		}
 	case map[string]any:
 		for name, member := range value {
-			if mayHoldWide(member) {
-				f.enter(name, member)
+			if part := widePart(member); part != nil {
+				add(name, part)
 			}
 		}
-	default:
-		f.found = append(f.found, append(slices.Clone(f.keys), variables.Text(value)))
 	}
-}
-
-func (f *wideFinder) enter(key, value any) {
-	f.keys = append(f.keys, key)
-	f.visit(value)
-	f.keys = f.keys[:len(f.keys)-1]
-}
-
-func mayHoldWide(value any) bool {
-	switch value.(type) {
-	case []any, map[string]any:
-		return true
+	switch {
+	case IsWide(value):
+		return variables.Text(value)
+	case parts != nil:
+		return parts
 	}
-	return IsWide(value)
+	return nil
 }

@@ -22,6 +22,7 @@ type Exception struct {
 
 func (e *Exception) Error() string { return e.Text }
 
+// stackLine finds the innermost line of a stack trace.
 var stackLine = regexp.MustCompile(`<eval>:(\d+)`)
 
 // explain turns the library's errors into the package's.
@@ -30,9 +31,12 @@ func explain(err error, memory int) error {
 	if !ok {
 		return err
 	}
-	// With no memory left even for an error, QuickJS throws null.
-	if text := thrown.Error(); text == "InternalError: out of memory" || text == "null" || text == "" {
-		return fmt.Errorf("it needs more than its %s of memory", humanize.IBytes(uint64(memory)))
+	switch limit := humanize.IBytes(uint64(memory)); thrown.Error() {
+	case "InternalError: out of memory":
+		return fmt.Errorf("the code needs more than its %s of memory", limit)
+	case "null", "":
+		// With no memory left even for an error, QuickJS throws null.
+		return fmt.Errorf("the code needs more than its %s of memory, or else threw null", limit)
 	}
 	exception := &Exception{Text: thrown.Error(), Message: thrown.Message}
 	if match := stackLine.FindStringSubmatch(thrown.Stack); match != nil {

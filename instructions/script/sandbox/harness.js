@@ -26,15 +26,15 @@
   const log = logger("");
   globalThis.console = { log, info: log, debug: log, warn: logger("warning: "), error: logger("error: ") };
 
-  // Each of the wide integers is the keys that lead to it, and then its digits.
-  function decode(json, wide) {
-    const root = [parse(json)];
-    for (const keys of parse(wide)) {
-      const digits = keys.pop();
-      const last = keys.pop();
-      keys.reduce((owner, key) => owner[key], root)[last] = BigInt(digits);
+  // Parsing has rounded the wide integers. Their digits come apart, in the value's shape.
+  function restore(value, wide) {
+    if (typeof wide === "string") {
+      return BigInt(wide);
     }
-    return root[0];
+    for (const key in wide) {
+      value[key] = restore(value[key], wide[key]);
+    }
+    return value;
   }
 
   function encode(value) {
@@ -49,11 +49,19 @@
 
   async function run(json, wide) {
     state = "running";
+    let inMain = false;
     try {
-      result = encode(await main(decode(json, wide)));
+      const argument = restore(parse(json), parse(wide));
+      inMain = true;
+      const value = await main(argument);
+      inMain = false;
+      result = encode(value);
       state = "returned";
     } catch (error) {
-      thrown = error instanceof Error || error === null ? error : show(error);
+      if (!inMain && error instanceof Error) {
+        Reflect.set(error, "stack", ""); // The harness's lines would pass for the program's.
+      }
+      thrown = error instanceof Error || error === null ? error : show(error) || "the code threw empty text";
       state = "threw";
     }
   }

@@ -7,7 +7,6 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"runtime"
 	"sync"
 	"time"
 
@@ -77,8 +76,7 @@ func (m *Machine) Call(ctx context.Context, argument any) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer m.interruptOnDone(ctx)()
-	result, err := m.run(json, wide)
+	result, err := m.run(ctx, json, wide)
 	switch {
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
@@ -92,7 +90,8 @@ func (m *Machine) Call(ctx context.Context, argument any) (any, error) {
 	return value, nil
 }
 
-func (m *Machine) run(json, wide string) (string, error) {
+func (m *Machine) run(ctx context.Context, json, wide string) (string, error) {
+	defer m.haltOnDone(ctx)()
 	if m.step == nil {
 		if err := m.load(); err != nil {
 			return "", err
@@ -148,12 +147,17 @@ func (m *Machine) load() error {
 	return err
 }
 
-// interruptOnDone stops the machine when the context ends, until the function
-// that it gives is called. Each entry into JavaScript forgets an earlier
-// interrupt, so one is not enough.
-func (m *Machine) interruptOnDone(ctx context.Context) (release func()) {
-	released := make(chan struct{})
+// haltOnDone stops the machine when the context ends, until the function that it
+// gives is called.
+func (m *Machine) haltOnDone(ctx context.Context) (release func()) {
+	released, halted := make(chan struct{}), make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
+		defer close(halted)
+		// An async function turns an interrupt into a rejected promise, and its caller
+		// goes on. With no stack left, nothing new can be called. The setter only
+		// stores words that the engine never writes.
+		m.vm.SetMaxStackSize(1)
+		// Each entry into JavaScript forgets an earlier interrupt.
 		for tick := time.Tick(time.Millisecond); ; {
 			m.vm.Interrupt()
 			select {
@@ -164,27 +168,8 @@ func (m *Machine) interruptOnDone(ctx context.Context) (release func()) {
 		}
 	})
 	return func() {
-		stop()
-		close(released)
+		if close(released); !stop() {
+			<-halted
+		}
 	}
 }
-
-// Slots bounds how many machines run at once, and so the memory that they take.
-type Slots chan struct{}
-
-// NewSlots gives a few more slots than there are cores, so that quick calls get
-// past a slow one.
-func NewSlots() Slots { return make(Slots, runtime.GOMAXPROCS(0)+2) }
-
-// Take waits for a slot, unless the context ends first.
-func (s Slots) Take(ctx context.Context) error {
-	select {
-	case s <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-}
-
-// Release gives a slot back.
-func (s Slots) Release() { <-s }

@@ -9,9 +9,9 @@ import (
 	"iter"
 	"runtime"
 	"sync"
-	"time"
 
 	"github.com/trellis-workflow/trellis/instructions/script/sandbox"
+	"github.com/trellis-workflow/trellis/variables"
 )
 
 // JSONata is a whole programming language, and its Go ports can be neither
@@ -28,27 +28,30 @@ var (
 	})
 )
 
-const parseTimeout = 10 * time.Second
-
 type jsonataQuery struct {
 	compiler *Compiler
 	text     string
+	// plain is set if the query may run without the sandbox.
+	plain plainPath
 }
 
 func (c *Compiler) compileJSONata(text string) (Query, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), parseTimeout)
-	defer cancel()
-	if _, err := c.interpret(ctx, map[string]any{"text": text}); err != nil {
+	// Parsing is quick and bounded by the query's length. It takes no slot and has no
+	// deadline, so that a busy server cannot find a stored workflow invalid.
+	json, err := c.call(context.Background(), map[string]any{"text": text})
+	if err != nil {
 		return nil, fmt.Errorf("not valid JSONata: %w", err)
 	}
-	return jsonataQuery{c, text}, nil
+	tree, _ := variables.Decode([]byte(asType[string](json))) // One that is too deep to read is not plain.
+	return jsonataQuery{c, text, compilePlainPath(tree)}, nil
 }
 
 func (q jsonataQuery) Run(ctx context.Context, source any, variables map[string]any) (any, error) {
-	if err := q.compiler.slots.Take(ctx); err != nil {
-		return nil, err
+	if q.plain != nil {
+		if result, done := q.plain.run(ctx, source, variables); done {
+			return result, nil
+		}
 	}
-	defer q.compiler.slots.Release()
 	given := map[any]bool{}
 	for integer := range wideIntegers([]any{source, variables}) {
 		given[integer] = true
@@ -89,6 +92,10 @@ type loaded struct {
 }
 
 func (c *Compiler) interpret(ctx context.Context, request map[string]any) (any, error) {
+	return c.slots.Do(ctx, 0, func(ctx context.Context) (any, error) { return c.call(ctx, request) })
+}
+
+func (c *Compiler) call(ctx context.Context, request map[string]any) (any, error) {
 	machine, ok := c.idle.Get().(*loaded)
 	if !ok {
 		program, err := jsonataProgram()

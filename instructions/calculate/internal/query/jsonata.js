@@ -1,5 +1,5 @@
 // This follows the JSONata library, and is the function that the sandbox calls.
-// Given no source, it only compiles the query.
+// Given no source, it gives the query's tree as JSON.
 (function (jsonata) {
   "use strict";
   const keptQueries = 64;
@@ -36,7 +36,7 @@
       const judged = inspect(query.ast(), new Set());
       if (wide) {
         query.assign(onExit, (node, input, environment, result) => {
-          if (typeof result === "bigint" && judged.has(node)) {
+          if (judged.has(node) && [result].flat().some((value) => typeof value === "bigint")) {
             throw { message: "an integer beyond 2^53 can only be passed on, joined to text or tested with =" };
           }
         });
@@ -52,7 +52,10 @@
   return async function ({ text, wide, source, variables }) {
     try {
       const query = compile(text, wide);
-      const result = source === undefined ? null : await query.evaluate(source, variables);
+      if (source === undefined) {
+        return JSON.stringify(query.ast());
+      }
+      const result = await query.evaluate(source, variables);
       if (typeof result === "function" || result?._jsonata_lambda || result?._jsonata_function) {
         throw { message: "the result is a function" };
       }
