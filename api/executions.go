@@ -30,14 +30,7 @@ func (s *server) executionRoutes() []route {
 	}, {
 		id: "listExecutions", summary: "List executions, the newest first",
 		method: http.MethodGet, path: "/v1/executions", handle: s.listExecutions,
-		query: paged(
-			parameter{"workflow", "Only those of this workflow.", ""},
-			parameter{"status", "Only those with one of these statuses.", []jobs.ExecutionStatus{}},
-			parameter{"tag", "Only those with all of these tags, each written name=value.", []string{}},
-			parameter{"since", "Only those created at or after this time.", time.Time{}},
-			parameter{"until", "Only those created before this time.", time.Time{}},
-		),
-		replies: ok(client.List[client.Execution]{}),
+		query: filterParameters(), replies: ok(client.List[client.Execution]{}),
 	}, {
 		id: "cancelExecution", summary: "Cancel an execution",
 		method: http.MethodPost, path: "/v1/executions/{id}/cancel", handle: s.cancelExecution,
@@ -45,14 +38,26 @@ func (s *server) executionRoutes() []route {
 	}}
 }
 
+func filterParameters() []parameter {
+	return paged(
+		parameter{"workflow", "Only those of this workflow.", ""},
+		parameter{"status", "Only those with one of these statuses.", []jobs.ExecutionStatus{}},
+		parameter{"tag", "Only those with all of these tags, each written name=value.", []string{}},
+		parameter{"since", "Only those created at or after this time.", time.Time{}},
+		parameter{"until", "Only those created before this time.", time.Time{}},
+		parameter{"parent", "Only the children of this execution.", ""},
+	)
+}
+
 func (s *server) startExecution(c *call) error {
 	wait := c.query.wait()
-	body, err := c.readFields(`put the workflow's input inside {"input": ...}`, "input", "id", "tags")
+	body, err := c.readFields(`put the workflow's input inside {"input": ...}`, "input", "id", "tags", "timeoutAt")
 	if err != nil {
 		return err
 	}
 	request := engine.StartRequest{
 		Workflow: c.param("key"), Input: body.values["input"], ID: field[string](&body, "id", "text"), Tags: body.texts("tags"), Wait: wait,
+		TimeoutAt: body.time("timeoutAt"),
 	}
 	if err := slices.Concat(c.query.problems, body.problems).Err(); err != nil {
 		return err
@@ -94,15 +99,12 @@ func (s *server) sendExecution(c *call, status int, execution jobs.Execution) er
 }
 
 func (s *server) listExecutions(c *call) error {
-	q := &c.query
-	limit, after := q.page(defaultLimit)
-	filter := engine.ExecutionFilter{
-		Workflow: q.text("workflow"), Statuses: q.statuses(), Tags: q.tags(), Since: q.time("since"), Until: q.time("until"),
-		After: q.position(after), Limit: limit + 1,
-	}
-	if err := q.err(); err != nil {
+	filter := c.query.filter()
+	if err := c.query.err(); err != nil {
 		return err
 	}
+	limit := filter.Limit
+	filter.Limit++
 	rows, err := s.engine.Executions(c.r.Context(), filter)
 	if err != nil {
 		return err
@@ -114,11 +116,24 @@ func (s *server) listExecutions(c *call) error {
 	})
 }
 
-func placeOf(row engine.Listed) string {
-	return strconv.FormatInt(row.CreatedAt.UnixMicro(), 10) + " " + row.ID
+// filter reads what filterParameters declares.
+func (q *query) filter() engine.ExecutionFilter {
+	limit, after := q.page(defaultLimit)
+	return engine.ExecutionFilter{
+		Workflow: q.text("workflow"), Statuses: q.statuses(), Tags: q.tags(), Since: q.time("since"), Until: q.time("until"),
+		Parent: q.text("parent"), After: q.position(after), Limit: limit,
+	}
 }
 
-// position reads what placeOf wrote.
+func placeOf(row engine.Listed) string {
+	return placeAt(engine.Position{CreatedAt: row.CreatedAt, ID: row.ID})
+}
+
+func placeAt(position engine.Position) string {
+	return strconv.FormatInt(position.CreatedAt.UnixMicro(), 10) + " " + position.ID
+}
+
+// position reads what placeAt wrote.
 func (q *query) position(place string) engine.Position {
 	if place == "" {
 		return engine.Position{}

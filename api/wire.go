@@ -22,6 +22,7 @@ func ExecutionOf(e *engine.Engine, execution jobs.Execution) client.Execution {
 		WaitingFor: make([]client.Wait, len(execution.WaitingFor)),
 		CreatedAt:  execution.CreatedAt.UTC(), UpdatedAt: execution.UpdatedAt.UTC(),
 		FinishedAt: timeOf(execution.FinishedAt()), TimeoutAt: timeOf(execution.TimeoutAt),
+		Trigger: execution.Trigger, Parent: execution.Parent, RetryOf: execution.RetryOf,
 	}
 	if len(execution.Context) > 0 {
 		shown.Context = jsonOf(execution.Context)
@@ -44,6 +45,7 @@ func JobsOf(e *engine.Engine, page *engine.JobPage) []client.Job {
 		*shown = client.Job{
 			ID: strconv.Itoa(job.ID), Node: job.Node, Rounds: job.Rounds, Status: job.Status, Result: jsonOf(job.Result),
 			Error: job.Error, Attempts: job.Attempts, Log: job.Log, StartedAt: job.StartedAt.UTC(), FinishedAt: timeOf(job.FinishedAt),
+			Child: job.Child, Kept: job.Kept,
 		}
 		if job.Input != nil {
 			shown.Input = jsonOf(job.Input)
@@ -57,7 +59,7 @@ func JobsOf(e *engine.Engine, page *engine.JobPage) []client.Job {
 }
 
 func waitOf(e *engine.Engine, execution *jobs.Execution, wait *jobs.Wait) client.Wait {
-	shown := client.Wait{Node: wait.Node, Reason: wait.Reason, CallbackURL: e.CallbackURL(execution, wait), Until: timeOf(wait.Until)}
+	shown := client.Wait{Node: wait.Node, Reason: wait.Reason, Name: wait.Name, CallbackURL: e.CallbackURL(execution, wait), Until: timeOf(wait.Until)}
 	if wait.Job > 0 {
 		shown.Job = strconv.Itoa(wait.Job)
 	}

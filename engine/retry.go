@@ -43,7 +43,11 @@ func (e *Engine) PlanRetry(ctx context.Context, id string, request RetryRequest)
 	if err != nil {
 		return RetryPlan{}, err
 	}
-	return RetryPlan{s.draft.ID, s.draft.Version, s.rerun.Kept, s.rerun.Again}, nil
+	return s.plan(), nil
+}
+
+func (s *start) plan() RetryPlan {
+	return RetryPlan{s.draft.ID, s.draft.Version, s.rerun.Kept, s.rerun.Again}
 }
 
 // Retry starts a new execution that takes over the results of a finished one, and

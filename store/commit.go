@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -76,7 +77,10 @@ func (s *Store) Commit(record *Record, pass Pass) error {
 		}
 		w.size += inner.size
 	}
-	return s.committer.commit(w)
+	if err = s.committer.commit(w); errors.Is(err, errInDoubt) {
+		return s.readBack(w)
+	}
+	return err
 }
 
 func (s *Store) encode(r *Record, pass Pass) (*write, error) {
@@ -95,6 +99,9 @@ func (s *Store) encode(r *Record, pass Pass) (*write, error) {
 	w.row = r.changingValues(e, pass)
 	if r.Revision == 1 {
 		w.fenced, w.row = insertExecution, r.appendFirstValues(w.row, e, pass)
+		if execution.RetryOf != "" {
+			w.rest.add(insertRetry, []any{execution.RetryOf, w.id})
+		}
 	}
 	r.writeTags(w, execution.Tags)
 	w.addAttachments(e, pass.Exit)
@@ -119,7 +126,7 @@ func (r *Record) changingValues(e *encoder, pass Pass) []any {
 	execution := &pass.Execution
 	return append(make([]any, 0, len(firstColumns)),
 		execution.ID, r.Revision, string(execution.Status), pass.Owner, micros(pass.WakeAt),
-		micros(execution.UpdatedAt), micros(execution.TimeoutAt), int64(execution.Jobs),
+		micros(execution.CreatedAt), micros(execution.UpdatedAt), micros(execution.TimeoutAt), int64(execution.Jobs),
 		e.value(execution.Output), e.failure(execution.Error), e.plain(execution.WaitingFor, len(execution.WaitingFor) > 0),
 		e.snapshot(pass.Snapshot), r.history, e.plain(execution.Tags, len(execution.Tags) > 0),
 	)
@@ -137,7 +144,7 @@ func (r *Record) appendFirstValues(row []any, e *encoder, pass Pass) []any {
 	if !reflect.ValueOf(&execution.Origin).Elem().IsZero() {
 		origin = e.plain(execution.Origin, true)
 	}
-	return append(row, execution.Workflow, int64(execution.Version), micros(execution.CreatedAt), e.value(execution.Input),
+	return append(row, execution.Workflow, int64(execution.Version), e.value(execution.Input),
 		e.object(execution.Context), slot, queued, execution.Parent, origin, pass.Catalog)
 }
 

@@ -28,6 +28,8 @@ type ExecutionFilter struct {
 	Statuses []jobs.ExecutionStatus
 	// Parent chooses the children of an execution.
 	Parent string
+	// IDs, if there are any, are the only ones to choose from.
+	IDs []string
 	// Tags must all be present, with these values.
 	Tags map[string]string
 	// Since and Until bound the time of creation; Until is not included.
@@ -35,6 +37,11 @@ type ExecutionFilter struct {
 	// After is the last execution of the page before.
 	After Position
 	Limit int
+}
+
+// ChoosesAll reports whether the filter sets no condition.
+func (f ExecutionFilter) ChoosesAll() bool {
+	return f.Workflow == "" && f.Parent == "" && len(f.IDs)+len(f.Statuses)+len(f.Tags) == 0 && f.Since.IsZero() && f.Until.IsZero()
 }
 
 // Position is an execution's place in the list of all.
@@ -96,6 +103,9 @@ func (s *Store) executionRows(ctx context.Context, filter ExecutionFilter) (list
 func (f ExecutionFilter) apply(query *bun.SelectQuery) *bun.SelectQuery {
 	if f.Workflow != "" {
 		query.Where("workflow = ?", f.Workflow)
+	}
+	if len(f.IDs) > 0 {
+		query.Where("id IN (?)", bun.List(f.IDs))
 	}
 	if f.Parent != "" {
 		query.Where("parent_id = ?", f.Parent)

@@ -6,20 +6,20 @@ import "slices"
 
 // commitStatements lists them in the order in which a commit runs them.
 var commitStatements = slices.Concat(
-	[]*statement{insertExecution, updateExecution, insertChild, insertChunk, insertBlob, deleteTags, insertTag, insertMessage},
+	[]*statement{insertExecution, updateExecution, insertChild, insertChunk, insertBlob, deleteTags, insertTag, insertRetry, insertMessage},
 	attachmentStatements,
 )
 
 // changingColumns are those that any pass may write, in the order of Record.changingValues.
 var changingColumns = []column{
 	{"id", text}, {"revision", number}, {"status", text}, {"owner", text}, {"wake_at", number},
-	{"updated_at", number}, {"timeout_at", number}, {"job_count", number},
+	{"created_at", number}, {"updated_at", number}, {"timeout_at", number}, {"job_count", number},
 	{"output", bytea}, {"error", bytea}, {"waiting", bytea}, {"state", bytea}, {"history", bytea}, {"tags", bytea},
 }
 
 // firstColumns are those that a first pass writes.
 var firstColumns = append(slices.Clip(changingColumns),
-	column{"workflow", text}, column{"version", number}, column{"created_at", number}, column{"input", bytea}, column{"context", bytea},
+	column{"workflow", text}, column{"version", number}, column{"input", bytea}, column{"context", bytea},
 	column{"slot", text}, column{"queued", number}, column{"parent_id", text}, column{"origin", bytea}, column{"catalog", number})
 
 const insertFirstPass = `INSERT INTO executions (id, revision, status, owner, wake_at, updated_at, timeout_at, job_count,
@@ -39,13 +39,15 @@ var insertExecution = &statement{
 // insertChild stands or falls with the pass that started the child.
 var insertChild = &statement{sql: insertFirstPass, columns: firstColumns}
 
+// updateExecution is fenced by the time of creation too, since a deleted
+// execution's id may be used again. The sum keeps the planner off that index.
 var updateExecution = &statement{
 	sql: `UPDATE executions SET revision = r.revision, status = r.status, owner = NULLIF(r.owner, ''), wake_at = NULLIF(r.wake_at, 0),
 			updated_at = r.updated_at, timeout_at = NULLIF(r.timeout_at, 0), job_count = r.job_count,
 			output = r.output, error = r.error, waiting = r.waiting, state = r.state, history = r.history, tags = r.tags,
 			slot = CASE WHEN r.state IS NULL THEN NULL ELSE executions.slot END,
 			queued = CASE WHEN r.state IS NULL THEN 0 ELSE executions.queued END
-		FROM {rows} WHERE executions.id = r.id AND executions.revision = r.revision - 1`,
+		FROM {rows} WHERE executions.id = r.id AND executions.revision = r.revision - 1 AND executions.created_at + 0 = r.created_at`,
 	columns: changingColumns,
 }
 

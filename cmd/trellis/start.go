@@ -26,6 +26,7 @@ func startCommand() *cobra.Command {
 	cli.InputFlag(flags, &input)
 	cli.IDFlag(flags, &request.ID)
 	cli.PairsFlag(flags, &request.Tags, "tag", "a tag to find it by, as `NAME=VALUE`")
+	cli.DeadlineFlag(flags, &request.TimeoutAt)
 	flags.BoolVar(&wait, "wait", false, "wait until it has finished, and exit with 0 only if it completed")
 	return cmd
 }

@@ -45,9 +45,14 @@ func ShowExecution(cmd *cobra.Command, server *client.Client, id string) error {
 
 // Start starts a workflow on a server and prints the execution, at its end if wait is set.
 func Start(cmd *cobra.Command, server *client.Client, key string, request client.StartRequest, wait bool) error {
+	return Follow(cmd, server, wait, func() (client.Execution, error) { return server.Start(cmd.Context(), key, request, 0) })
+}
+
+// Follow prints the execution that start gives, at its end if wait is set.
+func Follow(cmd *cobra.Command, server *client.Client, wait bool, start func() (client.Execution, error)) error {
 	progress := display.StartProgress(cmd.ErrOrStderr())
 	defer progress.Stop()
-	execution, err := server.Start(cmd.Context(), key, request, 0)
+	execution, err := start()
 	if err != nil {
 		return err
 	}

@@ -89,6 +89,11 @@ func (c *Client) newRequest(ctx context.Context, method, path string, query url.
 		return nil, fmt.Errorf("the server's address %q must begin with http:// or https://", c.server)
 	}
 	header := http.Header{"Authorization": {c.authorization}}
+	if with, ok := body.(keyed); ok {
+		if body = with.body; with.key != "" {
+			header.Set("Idempotency-Key", with.key)
+		}
+	}
 	var data []byte
 	switch body := body.(type) {
 	case nil:

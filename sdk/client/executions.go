@@ -31,6 +31,9 @@ type Execution struct {
 	UpdatedAt  time.Time            `json:"updatedAt"`
 	FinishedAt *time.Time           `json:"finishedAt"`
 	TimeoutAt  *time.Time           `json:"timeoutAt"`
+	Trigger    string               `json:"trigger,omitzero" doc:"The type of the trigger that started it."`
+	Parent     string               `json:"parent,omitzero" doc:"The execution that started it as a child."`
+	RetryOf    string               `json:"retryOf,omitzero" doc:"The execution whose results it took over."`
 	Omitted    []string             `json:"omitted,omitempty" doc:"In a list, the fields that were left out for their size."`
 }
 
@@ -46,6 +49,7 @@ type Wait struct {
 	Job         string          `json:"job,omitzero"`
 	Node        string          `json:"node,omitzero"`
 	Reason      jobs.WaitReason `json:"reason" doc:"Such as timer, callback, retry or work."`
+	Name        string          `json:"name,omitzero" doc:"The signal's name, the child's id, or the limit that is reached."`
 	CallbackURL string          `json:"callbackUrl,omitzero" doc:"Whoever has this URL can answer the wait."`
 	Until       *time.Time      `json:"until,omitzero" doc:"When the wait ends by itself, if it does."`
 }
@@ -53,14 +57,17 @@ type Wait struct {
 // StartRequest says what an execution starts with. All of it is optional.
 type StartRequest struct {
 	// Input is any Go value that JSON can hold; a [jsontext.Value] is sent as it is.
-	Input any               `json:"input,omitzero" doc:"The empty object by default."`
-	ID    string            `json:"id,omitzero" doc:"Makes the start safe to repeat: the same id again gives the stored execution."`
-	Tags  map[string]string `json:"tags,omitempty"`
+	Input     any               `json:"input,omitzero" doc:"The empty object by default."`
+	ID        string            `json:"id,omitzero" doc:"Makes the start safe to repeat: the same id again gives the stored execution."`
+	Tags      map[string]string `json:"tags,omitempty"`
+	TimeoutAt time.Time         `json:"timeoutAt,omitzero" doc:"Replaces the deadline that follows from the workflow's timeout."`
 }
 
 // ExecutionFilter chooses executions. Its zero fields choose all.
 type ExecutionFilter struct {
 	Workflow string
+	// Parent chooses the children of an execution.
+	Parent string
 	// Statuses are alternatives.
 	Statuses []jobs.ExecutionStatus
 	// Tags must all be present, with these values.
@@ -83,7 +90,14 @@ func (c *Client) Execution(ctx context.Context, id string, wait time.Duration) (
 
 // Executions lists executions, the newest first.
 func (c *Client) Executions(ctx context.Context, filter ExecutionFilter) (List[Execution], error) {
-	query := filter.query()
+	return call[List[Execution]](ctx, c, http.MethodGet, "/v1/executions", filter.query(), nil)
+}
+
+func (filter ExecutionFilter) query() url.Values {
+	query := filter.Page.query()
+	if filter.Parent != "" {
+		query.Set("parent", filter.Parent)
+	}
 	if filter.Workflow != "" {
 		query.Set("workflow", filter.Workflow)
 	}
@@ -98,7 +112,7 @@ func (c *Client) Executions(ctx context.Context, filter ExecutionFilter) (List[E
 			query.Set(name, bound.Format(time.RFC3339Nano))
 		}
 	}
-	return call[List[Execution]](ctx, c, http.MethodGet, "/v1/executions", query, nil)
+	return query
 }
 
 // Cancel ends an execution. Cancelling twice does no harm.

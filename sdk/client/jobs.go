@@ -21,6 +21,8 @@ type Job struct {
 	Error       string         `json:"error,omitzero" doc:"Why the job, or its latest attempt, did not resolve."`
 	Attempts    int            `json:"attempts"`
 	Log         []string       `json:"log,omitempty"`
+	Child       string         `json:"child,omitzero" doc:"The execution that it started."`
+	Kept        bool           `json:"kept,omitzero" doc:"Set if a retry took it over instead of running it again."`
 	StartedAt   time.Time      `json:"startedAt"`
 	FinishedAt  *time.Time     `json:"finishedAt"`
 	WaitingFor  *Wait          `json:"waitingFor,omitzero"`

@@ -26,8 +26,12 @@ func Execution(w io.Writer, e client.Execution) error {
 	field("Execution", e.ID)
 	field("Workflow", fmt.Sprintf("%s, version %d", e.Workflow, e.Version))
 	field("Status", string(e.Status))
+	field("Origin", origin(e))
 	field("Started", moment(e.CreatedAt))
 	field("Took", took(e.CreatedAt, e.FinishedAt))
+	if e.TimeoutAt != nil && !e.Status.Final() {
+		field("Times out", moment(*e.TimeoutAt))
+	}
 	field("Tags", tags(e.Tags))
 	field("Input", shorten(compact(e.Input), fieldLimit))
 	field("Output", shorten(compact(e.Output), fieldLimit))
@@ -41,10 +45,10 @@ func Execution(w io.Writer, e client.Execution) error {
 
 // Executions writes a table of executions.
 func Executions(w io.Writer, executions []client.Execution) error {
-	t := table{{"ID", "WORKFLOW", "STATUS", "STARTED", "TOOK", "DETAIL"}}
+	t := table{{"ID", "WORKFLOW", "STATUS", "STARTED", "TOOK", "ORIGIN", "DETAIL"}}
 	for _, e := range executions {
 		detail := shorten(cmp.Or(Failure(e.Error), firstWait(e), compact(e.Output)), cellLimit)
-		t.add(e.ID, e.Workflow, string(e.Status), moment(e.CreatedAt), took(e.CreatedAt, e.FinishedAt), detail)
+		t.add(e.ID, e.Workflow, string(e.Status), moment(e.CreatedAt), took(e.CreatedAt, e.FinishedAt), origin(e), detail)
 	}
 	return t.write(w)
 }
@@ -60,9 +64,15 @@ func Jobs(w io.Writer, jobs []client.Job) error {
 		if job.Attempts > 1 {
 			status += fmt.Sprintf(" (attempt %d)", job.Attempts)
 		}
+		if job.Kept {
+			status += " (kept)"
+		}
+		if job.Child != "" {
+			node += " > " + job.Child
+		}
 		detail := cmp.Or(job.Error, compact(job.Result))
 		if detail == "" && job.WaitingFor != nil {
-			detail = waiting(client.Wait{Reason: job.WaitingFor.Reason, Until: job.WaitingFor.Until})
+			detail = waiting(client.Wait{Reason: job.WaitingFor.Reason, Name: job.WaitingFor.Name, Until: job.WaitingFor.Until})
 		}
 		t.add(job.ID, node, status, took(job.StartedAt, job.FinishedAt), shorten(detail, cellLimit))
 	}
@@ -112,6 +122,9 @@ func tags(tags map[string]string) string {
 
 func waiting(wait client.Wait) string {
 	text := string(wait.Reason)
+	if wait.Name != "" {
+		text += " " + wait.Name
+	}
 	if wait.Node != "" {
 		text += " at " + wait.Node
 	}

@@ -1,0 +1,183 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/jobs"
+	"github.com/trellis-workflow/trellis/nodes"
+	"github.com/trellis-workflow/trellis/processor"
+	"github.com/trellis-workflow/trellis/sdk/client"
+)
+
+func (s *server) controlRoutes() []route {
+	return []route{{
+		id: "pauseExecution", summary: "Keep an execution from beginning any more nodes",
+		method: http.MethodPost, path: "/v1/executions/{id}/pause", handle: s.control(s.engine.Pause),
+		replies: ok(client.Execution{}),
+	}, {
+		id: "continueExecution", summary: "Let a paused execution go on",
+		method: http.MethodPost, path: "/v1/executions/{id}/continue", handle: s.control(s.engine.Continue),
+		replies: ok(client.Execution{}),
+	}, {
+		id: "updateExecution", summary: "Change an unfinished execution's tags or deadline",
+		method: http.MethodPatch, path: "/v1/executions/{id}", handle: s.updateExecution,
+		body: &payload{like: client.UpdateRequest{}, required: true}, replies: ok(client.Execution{}),
+	}, {
+		id: "signalExecution", summary: "Send a signal, whose value is the body; an Idempotency-Key header makes it safe to repeat",
+		method: http.MethodPost, path: "/v1/executions/{id}/signals/{name}", handle: s.signalExecution,
+		body: &payload{like: jsontext.Value{}}, replies: ok(client.Execution{}),
+	}, {
+		id: "retryExecution", summary: "Run a finished execution again as a new one, keeping its earlier results",
+		method: http.MethodPost, path: "/v1/executions/{id}/retry", handle: s.retryExecution,
+		query: []parameter{waitParameter}, body: &payload{like: client.RetryRequest{}},
+		replies: []reply{
+			{http.StatusCreated, "The new execution.", client.Execution{}},
+			{http.StatusOK, "The execution that the same request started before.", client.Execution{}},
+		},
+	}, {
+		id: "previewRetry", summary: "Say what a retry would keep and what it would run again; this changes nothing",
+		method: http.MethodPost, path: "/v1/executions/{id}/retry/preview", handle: s.previewRetry,
+		body: &payload{like: client.RetryRequest{}}, replies: ok(client.RetryPlan{}),
+	}}
+}
+
+// control serves a control that has no settings.
+func (s *server) control(apply func(context.Context, string) (jobs.Execution, error)) func(*call) error {
+	return func(c *call) error {
+		if err := c.readNoFields("this call takes no fields"); err != nil {
+			return err
+		}
+		execution, err := apply(c.r.Context(), c.param("id"))
+		if err != nil {
+			return err
+		}
+		return s.sendExecution(c, http.StatusOK, execution)
+	}
+}
+
+func (c *call) readNoFields(mend string) error {
+	body, err := c.readFields(mend)
+	if err != nil {
+		return err
+	}
+	return body.err()
+}
+
+func (s *server) updateExecution(c *call) error {
+	body, err := c.readFields("only tags and timeoutAt can be changed", "tags", "timeoutAt")
+	if err != nil {
+		return err
+	}
+	tags, _ := body.values["tags"].(map[string]any)
+	for name, value := range tags {
+		if value == nil { // as in a JSON merge patch
+			tags[name] = ""
+		}
+	}
+	if value, given := body.values["timeoutAt"]; given && value == nil {
+		body.fail("timeoutAt", "a deadline cannot be removed", "give a later one")
+	}
+	update := engine.Update{Tags: body.texts("tags"), TimeoutAt: body.time("timeoutAt")}
+	if err := body.err(); err != nil {
+		return err
+	}
+	execution, err := s.engine.Update(c.r.Context(), c.param("id"), update)
+	if err != nil {
+		return err
+	}
+	return s.sendExecution(c, http.StatusOK, execution)
+}
+
+// time gives a field that is a moment, or zero.
+func (f *fields) time(name string) time.Time {
+	if f.values[name] == nil {
+		return time.Time{}
+	}
+	text, _ := f.values[name].(string)
+	at, err := time.Parse(time.RFC3339, text)
+	if err != nil || at.Unix() <= 0 || at.UTC().Year() > 9999 {
+		f.fail(nodes.Path(name), "is not a time after 1970", "write one such as 2030-01-31T09:00:00Z")
+	}
+	return at
+}
+
+func (s *server) signalExecution(c *call) error {
+	data, err := c.readBody(maxBodySize)
+	signal := engine.Signal{Name: c.param("name"), ID: c.r.Header.Get("Idempotency-Key")}
+	if err == nil && len(bytes.TrimSpace(data)) > 0 {
+		signal.Value, err = decodeJSON(data)
+	}
+	if err != nil {
+		return err
+	}
+	execution, err := s.engine.Signal(c.r.Context(), c.param("id"), signal)
+	if err != nil {
+		return err
+	}
+	return s.sendExecution(c, http.StatusOK, execution)
+}
+
+func (s *server) retryExecution(c *call) error {
+	wait := c.query.wait()
+	request, err := c.readRetry()
+	if err != nil {
+		return err
+	}
+	request.Wait = wait
+	started, err := s.engine.Retry(c.r.Context(), c.param("id"), request)
+	if err != nil {
+		return err
+	}
+	return s.sendExecution(c, createdOrOK(started.Created), started.Execution)
+}
+
+func (s *server) previewRetry(c *call) error {
+	request, err := c.readRetry()
+	if err != nil {
+		return err
+	}
+	plan, err := s.engine.PlanRetry(c.r.Context(), c.param("id"), request)
+	if err != nil {
+		return err
+	}
+	return c.sendJSON(http.StatusOK, planOf(&plan))
+}
+
+// readRetry reads a retry's body, and reports the query's problems with its own.
+func (c *call) readRetry() (engine.RetryRequest, error) {
+	body, err := c.readFields("the body takes from and version; all else goes in the query", "from", "version")
+	if err != nil {
+		return engine.RetryRequest{}, err
+	}
+	request := engine.RetryRequest{From: field[string](&body, "from", "text")}
+	switch body.values["version"] {
+	case nil, client.VersionSame:
+	case client.VersionCurrent:
+		request.Current = true
+	default:
+		body.fail("version", "must be same or current", "")
+	}
+	return request, slices.Concat(c.query.problems, body.problems).Err()
+}
+
+func planOf(plan *engine.RetryPlan) *client.RetryPlan {
+	if plan == nil {
+		return nil
+	}
+	return &client.RetryPlan{ID: plan.ID, Version: plan.Version, Kept: countsOf(plan.Kept), Again: countsOf(plan.Again)}
+}
+
+func countsOf(counts []processor.NodeCount) []client.NodeCount {
+	list := make([]client.NodeCount, len(counts))
+	for i, count := range counts {
+		list[i] = client.NodeCount(count)
+	}
+	return list
+}
