@@ -69,12 +69,12 @@ func TestFailures(t *testing.T) {
 		{"await import('node:fs')", "node:fs"},
 		{"await new Promise(() => {})", "nothing will settle"},
 		{"const f = () => f() + 1; f()", "stack overflow"},
-		{"return JSON.parse('['.repeat(1e6))", "stack overflow"},
-		{"let a = []; for (let i = 0; i < 1e5; i++) a = [a]; return a", "stack overflow"},
+		{"return JSON.parse('['.repeat(1e5))", "stack overflow"},
+		{"let a = []; for (let i = 0; i < 2e4; i++) a = [a]; return a", "stack overflow"},
 		{"let a = []; for (let i = 0; i < 300; i++) a = [a]; return a", "nested more than"},
-		{"const a = []; for (;;) a.push('x'.repeat(1e6) + a.length)", "64 MiB of memory"},
-		{"let a = null; for (;;) a = {a, b: new Array(50).fill(1)}", "64 MiB of memory"},
-		{"return Array(100).fill('x'.repeat(1e6))", "64 MiB of memory"},
+		{"const a = []; for (;;) a.push(new ArrayBuffer(1e6))", "64 MiB of memory"},
+		{"const most = new ArrayBuffer(63 << 20); let a; for (;;) a = {a}", "64 MiB of memory"},
+		{"const most = new ArrayBuffer(63 << 20); return Array(100).fill('x'.repeat(1e5))", "64 MiB of memory"},
 		{"const a = {}; a.a = a; return a", "circular"},
 		{"return '😀'[0]", "cannot be stored"},
 	} {
@@ -93,7 +93,7 @@ var endless = []string{
 	"const spin = async () => { for (;;) {} }; for (;;) spin()",
 	"for (;;) try { new Promise(() => { for (;;) {} }) } catch {}",
 	"const spin = async () => { for (;;) try { spin() } catch {} }; spin()",
-	"const list = Array(5e5).fill(1); for (;;) list.join()",
+	"const list = Array(2e4).fill(1); for (;;) list.join()",
 	"return /(a+)+b/.test('a'.repeat(64))",
 	"return {toJSON() { for (;;) {} }}",
 	"throw Object.assign(new Error(), {toString() { for (;;) {} }})",
@@ -151,7 +151,8 @@ func TestProblemsOnSave(t *testing.T) {
 
 func TestMemoryLimit(t *testing.T) {
 	withLimit := func(limit string) error {
-		action, err := New().Prepare(instructions.Site{}, map[string]any{"code": "return 'x'.repeat(33 << 20)", "memoryLimit": limit})
+		const code = "return Array(330).fill(JSON.rawJSON(JSON.stringify('x'.repeat(100 << 10))))"
+		action, err := define(time.Minute).Prepare(instructions.Site{}, map[string]any{"code": code, "memoryLimit": limit})
 		require.NoError(t, err)
 		_, _, err = run(t.Context(), action, nil)
 		return err
