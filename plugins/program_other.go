@@ -1,0 +1,9 @@
+//go:build !unix
+
+package plugins
+
+import "os/exec"
+
+func confine(*exec.Cmd) {}
+
+func killChildren(int) {}
