@@ -71,7 +71,7 @@ func (a *admission) admitNew(ctx context.Context, execution jobs.Execution, slot
 	return execution
 }
 
-// admit acts on one queue until nothing more can be done, and gives the ids that it acted on.
+// admit acts on the head of one queue, and gives the ids that it acted on.
 func (a *admission) admit(ctx context.Context, q queue) (decided []string, err error) {
 	e := a.engine
 	for {
@@ -94,7 +94,10 @@ func (a *admission) admit(ctx context.Context, q queue) (decided []string, err e
 		for _, id := range admission.Replaced {
 			err = errors.Join(err, e.cancel(ctx, id, "replaced by a newer execution under the workflow's concurrency limit").err)
 		}
-		if err != nil || len(admission.Replaced) == 0 && !admission.More {
+		if err == nil && admission.More {
+			a.poke(q.workflow, q.slot) // the other queues have their turn first
+		}
+		if err != nil || len(admission.Replaced) == 0 {
 			return decided, err
 		}
 	}

@@ -50,7 +50,9 @@ func (r *runner) handOver(exit *processor.Exit) (owner string, wakeAt time.Time)
 	case !r.mayRun() && r.record.Owner != "":
 		return r.record.Owner, exit.WakeAt
 	case exit.Busy && r.mayRun():
-		return r.engine.id, exit.WakeAt
+		if owner = r.engine.id; !exit.Unclaimed {
+			return owner, exit.WakeAt
+		}
 	}
 	// There is work to do, and no room for it here and now. The pause grows with
 	// the execution's age, so that a long backlog is not read over and over.
@@ -60,18 +62,18 @@ func (r *runner) handOver(exit *processor.Exit) (owner string, wakeAt time.Time)
 		again = again.Add(min(max(clock.Since(exit.Execution.CreatedAt)/4, 100*time.Millisecond), 10*time.Second))
 	}
 	if !exit.WakeAt.IsZero() && exit.WakeAt.Before(again) {
-		return "", exit.WakeAt
+		return owner, exit.WakeAt
 	}
-	return "", again
+	return owner, again
 }
 
 // afterCommit acts on a state that is known to be the stored one.
-func (r *runner) afterCommit(events []*event) error {
+func (r *runner) afterCommit(events []*event, term int64) {
 	for _, ev := range events {
 		r.release(ev)
 	}
 	if execution := r.process.Execution(); execution.Status.Final() {
 		r.engine.watchers.finish(r.id, &execution)
 	}
-	return r.syncWork()
+	r.syncWork(term)
 }

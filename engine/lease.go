@@ -16,7 +16,7 @@ const (
 	leaseMargin = time.Second
 	// After an outage every server looks dead. One that has come back gives the
 	// others this many heartbeats to do so too.
-	beatsBeforeReaping = 3
+	beatsBeforeReaping = 4
 )
 
 // lease is a server's standing among those that share its database. While it is
@@ -27,6 +27,8 @@ type lease struct {
 	renewing  singleflight.Group
 	renewedAt atomic.Pointer[time.Time]
 	servers   atomic.Int64
+	// term counts the times that the lease has been renewed after a lapse.
+	term atomic.Int64
 }
 
 func (l *lease) join(ctx context.Context) error {
@@ -49,6 +51,10 @@ func (l *lease) held() bool {
 	return l.engine.store.Exclusive() || l.engine.clock.Since(*l.renewedAt.Load()) < leaseLength-leaseMargin
 }
 
+// heldThrough reports whether the lease has been held without a break since its
+// term was read. A renewal does not bring back what was taken before it.
+func (l *lease) heldThrough(term int64) bool { return l.held() && l.term.Load() == term }
+
 func (l *lease) ensure(ctx context.Context) error {
 	if l.held() {
 		return nil
@@ -66,6 +72,9 @@ func (l *lease) renew(ctx context.Context) error {
 		sent := l.engine.clock.Now()
 		servers, err := l.engine.store.Heartbeat(ctx, l.engine.id)
 		if err == nil {
+			if l.renewedAt.Load() != nil && !l.held() {
+				l.term.Add(1)
+			}
 			l.renewedAt.Store(&sent)
 			l.servers.Store(int64(servers))
 		}
@@ -76,13 +85,13 @@ func (l *lease) renew(ctx context.Context) error {
 
 func (l *lease) run(ctx context.Context) {
 	e := l.engine
-	for beats := 0; !e.store.Exclusive() && sleep(ctx, e.clock, heartbeatEvery); {
-		if !l.held() {
-			beats = 0
-		}
+	for beats, term := 0, l.term.Load(); !e.store.Exclusive() && sleep(ctx, e.clock, heartbeatEvery); {
 		err := l.renew(ctx)
-		if beats++; err != nil {
-			beats = 0
+		if err != nil || !l.heldThrough(term) {
+			beats, term = 0, l.term.Load()
+		}
+		if err == nil {
+			beats++
 		}
 		if beats >= beatsBeforeReaping {
 			err = l.reap(ctx)

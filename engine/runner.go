@@ -17,6 +17,8 @@ const (
 	stepsPerPass = 20_000
 	// maxConflicts bounds the passes made for one caller against other servers' commits.
 	maxConflicts = 100
+	// knockEvery is how many of those are lost before a busy owner is interrupted.
+	knockEvery = 3
 	// outageRest is the pause before a result is offered again to a database that was away.
 	outageRest = 500 * time.Millisecond
 	// readTimeout keeps a connection that has gone silent from holding a runner.
@@ -35,6 +37,8 @@ type runner struct {
 	driven   bool
 	seen     int64
 	parkedAt time.Time
+	// interrupt, if set, ends its wait for a turn among the long runs.
+	interrupt context.CancelFunc
 
 	// The rest is the driver's. The first three are nil together, and otherwise
 	// stand as last read or committed; the fence tells if that is still so.
@@ -46,6 +50,11 @@ type runner struct {
 	// unstored holds the results that a failed commit left over.
 	unstored []*event
 	room     room
+	// lapsed is set if claimed work was not begun because the server had stalled:
+	// another may have taken the execution since, so it must be read again.
+	lapsed bool
+	// foreign is set if the last pass found that another server was the owner.
+	foreign bool
 }
 
 // errStale is the error of a pass that must be made again on the stored state.
@@ -56,22 +65,31 @@ func (r *runner) turn(ctx context.Context, events []*event) {
 	if len(r.unstored) > 0 && (len(events) == 0 || events[0].start == nil) {
 		events, r.unstored = append(r.unstored, events...), nil
 	}
+	r.lapsed = false
 	err := r.passUntilStored(ctx, events)
-	if err != nil {
-		r.forget()
-	}
 	for _, ev := range events {
 		switch {
 		case err == nil:
 			ev.reply.execution, ev.reply.sync = r.process.Execution(), r.version.Workflow.Sync
 			ev.reply.queued, ev.reply.slot = r.record.Queued, r.record.Slot
+			if ev.inDoubt && ev.reply.err != nil {
+				// What now stands in its way may be its own effect.
+				ev.reply.err = unavailable("the database was away, and it is not known whether this was stored")
+			}
 			ev.answer(ev.reply)
-		case ev.finished != nil && errors.Is(err, ErrUnavailable):
+		case ev.finished != nil && !errors.Is(err, ErrNotFound):
+			// Work that was let go while it is still claimed would be begun again.
+			if !errors.Is(err, ErrUnavailable) {
+				r.engine.warn(ctx, "storing a result", err, "execution", r.id)
+			}
 			r.unstored = append(r.unstored, ev)
 		default:
 			r.release(ev)
 			ev.answer(reply{err: err})
 		}
+	}
+	if err != nil || r.lapsed {
+		r.forget()
 	}
 	r.room.keep(len(r.working))
 }
@@ -86,7 +104,11 @@ func (r *runner) passUntilStored(ctx context.Context, events []*event) error {
 		err := r.pass(ctx, events, attempt, doom)
 		_, unstorable := errors.AsType[unstorableError](err)
 		switch {
-		case errors.Is(err, store.ErrConflict) || errors.Is(err, errStale):
+		case errors.Is(err, errStale):
+		case errors.Is(err, store.ErrConflict):
+			if r.foreign && attempt%knockEvery == knockEvery-1 {
+				r.engine.warn(ctx, "interrupting another server", r.engine.store.Knock(ctx, r.id), "execution", r.id)
+			}
 		case errors.Is(err, ErrUnavailable) && !retried:
 			// The commit may have been made. Reading back tells, and the events are safe to apply twice.
 			retried = true
@@ -113,7 +135,7 @@ func (r *runner) pass(ctx context.Context, events []*event, attempt int, doom er
 			err = unstorableError{fmt.Errorf("internal error: %v", cause)}
 		}
 	}()
-	view := r.engine.catalog.view()
+	view, term := r.engine.catalog.view(), r.engine.lease.term.Load()
 	wake := false
 	for _, ev := range events {
 		ev.reply, wake = reply{}, wake || ev.wake
@@ -130,6 +152,7 @@ func (r *runner) pass(ctx context.Context, events []*event, attempt int, doom er
 			return err
 		}
 	}
+	r.foreign = r.record.Owner != "" && r.record.Owner != r.engine.id
 	if doom != nil {
 		r.process.Abandon(fmt.Errorf("the execution's state cannot be stored: %w", doom))
 	}
@@ -141,15 +164,19 @@ func (r *runner) pass(ctx context.Context, events []*event, attempt int, doom er
 	wake = wake || r.record.Owner == "" && len(r.working) > 0
 	switch {
 	case r.process.Changed() || wake && r.mayRun() && !r.process.Execution().Status.Final():
-		err = r.commit(view.revision)
+		if err = r.commit(view.revision); errors.Is(err, ErrUnavailable) {
+			for _, ev := range events {
+				ev.inDoubt = ev.inDoubt || ev.reply.err == nil
+			}
+		}
 	case !fresh:
 		// Only a commit proves that the state was current, and there is none to make.
 		err = errStale
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		r.afterCommit(events, term)
 	}
-	return r.afterCommit(events)
+	return err
 }
 
 // obtain makes the process for a start, or reads it. A start does not look
@@ -233,7 +260,7 @@ func (r *runner) advance(ctx context.Context, events []*event) error {
 	if err := r.engine.lease.ensure(ctx); err != nil {
 		return err
 	}
-	p.Claim(func() bool { return r.room.take(r.engine.capacity, r.version.Workflow.Key) })
+	r.claim(events)
 	return nil
 }
 
@@ -252,13 +279,6 @@ func (r *runner) revision() int64 {
 
 // unfinishedPass reports whether the runner has more to do without a new event.
 func (r *runner) unfinishedPass() bool {
-	return len(r.unstored) > 0 ||
-		r.process != nil && r.process.Runnable() && r.record.Owner == r.engine.id && r.mayRun() && !r.engine.runners.draining.Load()
-}
-
-// rest pauses a runner whose last commit found the database away.
-func (r *runner) rest(ctx context.Context) {
-	if len(r.unstored) > 0 {
-		sleep(ctx, r.engine.clock, outageRest)
-	}
+	return len(r.unstored) > 0 || !r.engine.runners.draining.Load() &&
+		(r.lapsed || r.process != nil && r.process.Runnable() && r.record.Owner == r.engine.id && r.mayRun())
 }

@@ -2,11 +2,13 @@ package engine
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/trellis-workflow/trellis/jobs"
 )
@@ -36,6 +38,8 @@ type event struct {
 	// finished marks the result of outside work. Nobody would bring it again, so
 	// it is kept until it is stored.
 	finished *work
+	// inDoubt is set once it has taken effect in a pass whose commit may have been made.
+	inDoubt bool
 
 	reply   reply
 	replied func()
@@ -57,6 +61,9 @@ type runners struct {
 	draining atomic.Bool
 	callers  atomic.Int64
 	busy     sync.WaitGroup
+	// longRuns bounds the passes that go on with a long loop, which would otherwise
+	// take the processors from everything else, the heartbeat included.
+	longRuns *semaphore.Weighted
 
 	mu                  sync.Mutex
 	active              map[string]*runner
@@ -66,7 +73,7 @@ type runners struct {
 }
 
 func newRunners(e *Engine) *runners {
-	rs := &runners{engine: e, active: map[string]*runner{}}
+	rs := &runners{engine: e, active: map[string]*runner{}, longRuns: semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))}
 	rs.ctx, rs.cancel = context.WithCancel(context.Background())
 	// These fail only for a size below 1.
 	rs.parked, _ = simplelru.NewLRU[string, *runner](maxParked, nil)
@@ -111,11 +118,35 @@ func (rs *runners) post(id string, ev *event) {
 	if r.turn(rs.ctx, rs.take(r)); rs.keepDriving(r) {
 		rs.busy.Go(func() {
 			for again := true; again; again = rs.keepDriving(r) {
-				r.rest(rs.ctx)
-				r.turn(rs.ctx, rs.take(r))
+				rs.goOn(r)
 			}
 		})
 	}
+}
+
+// goOn makes a runner's next pass: after a pause if the last found the database
+// away, at once if there is an event, and otherwise when its turn comes.
+func (rs *runners) goOn(r *runner) {
+	if len(r.unstored) > 0 {
+		sleep(rs.ctx, rs.engine.clock, outageRest)
+	} else if rs.awaitTurn(r) {
+		defer rs.longRuns.Release(1)
+	}
+	r.turn(rs.ctx, rs.take(r))
+}
+
+// awaitTurn reports whether a runner got a place among the long runs before an event came.
+func (rs *runners) awaitTurn(r *runner) bool {
+	rs.mu.Lock()
+	if len(r.inbox) > 0 {
+		rs.mu.Unlock()
+		return false
+	}
+	ctx, interrupt := context.WithCancel(rs.ctx)
+	defer interrupt()
+	r.interrupt = interrupt
+	rs.mu.Unlock()
+	return rs.longRuns.Acquire(ctx, 1) == nil
 }
 
 // spawn runs a function that Close is to wait for, and reports false if it is too late.
@@ -145,6 +176,9 @@ func (rs *runners) enqueue(id string, ev *event) (r *runner, drive bool) {
 		rs.active[id] = r
 	}
 	r.inbox = append(r.inbox, ev)
+	if r.interrupt != nil {
+		r.interrupt()
+	}
 	if drive = !r.driven; drive {
 		r.driven = true
 		rs.busy.Add(1)

@@ -16,6 +16,8 @@ const (
 	// how soon it comes back if its pass is not committed.
 	timerLease = 5 * time.Second
 	timerBatch = 256
+	// maxWakes bounds the executions that are being woken ahead of their timers.
+	maxWakes = 10_000
 )
 
 // timers wakes the executions whose time has come. The timers themselves are
@@ -23,13 +25,19 @@ const (
 type timers struct {
 	engine *Engine
 	sooner chan struct{}
+	wakes  *semaphore.Weighted
+	// fromLatest is the loop's own. In a backlog every other batch is of the timers
+	// that came due last, so that one workflow's flood does not hold up the rest.
+	fromLatest bool
 
 	mu sync.Mutex
 	// next is the earliest timer known of since the loop last began to look.
 	next time.Time
 }
 
-func newTimers(e *Engine) *timers { return &timers{engine: e, sooner: make(chan struct{}, 1)} }
+func newTimers(e *Engine) *timers {
+	return &timers{engine: e, sooner: make(chan struct{}, 1), wakes: semaphore.NewWeighted(maxWakes)}
+}
 
 // expect tells the loop of a timer that has been stored.
 func (t *timers) expect(at time.Time) {
@@ -74,8 +82,12 @@ func (t *timers) fire(ctx context.Context, room *semaphore.Weighted, passes *syn
 	if err := room.Acquire(ctx, timerBatch); err != nil {
 		return 0, err
 	}
-	now := e.clock.Now()
-	ids, err := e.store.Due(ctx, e.id, now, now.Add(timerLease), timerBatch)
+	now, due := e.clock.Now(), e.store.Due
+	if t.fromLatest {
+		due = e.store.LatestDue
+	}
+	ids, err := due(ctx, e.id, now, now.Add(timerLease), timerBatch)
+	t.fromLatest = !t.fromLatest && len(ids) == timerBatch
 	room.Release(int64(timerBatch - len(ids)))
 	for _, id := range ids {
 		ev := &event{wake: true}
@@ -99,8 +111,9 @@ func (t *timers) sleep(ctx context.Context) bool {
 	return sleepUnless(ctx, t.engine.clock, t.engine.clock.Until(next), t.sooner)
 }
 
-// wake makes a pass over an execution that is about to be due anyway.
+// wake makes a pass over an execution that is about to be due anyway, if there is room.
 func (t *timers) wake(id string) {
-	runners := t.engine.runners
-	runners.spawn(func(context.Context) { runners.post(id, &event{}) })
+	if runners := t.engine.runners; t.wakes.TryAcquire(1) {
+		runners.spawn(func(context.Context) { runners.post(id, &event{replied: func() { t.wakes.Release(1) }}) })
+	}
 }

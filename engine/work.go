@@ -15,6 +15,13 @@ const (
 	MaxWorkPerWorkflow = 1024
 )
 
+// The last of a server's room is kept for the workflows that have little under
+// way, so that a few which hang cannot take all of it between them.
+const (
+	reservedWork = 512
+	littleWork   = 16
+)
+
 // work is outside work that this server has begun, and whose result is not stored yet.
 type work struct {
 	id     processor.WorkID
@@ -24,8 +31,9 @@ type work struct {
 func (r *runner) begun(id processor.WorkID) bool { return r.working[id] != nil }
 
 // syncWork begins the work that the stored state has claimed for this server,
-// and cuts off what it no longer awaits.
-func (r *runner) syncWork() error {
+// and cuts off what it no longer awaits. The term is the lease's from before that
+// state was read or committed.
+func (r *runner) syncWork(term int64) {
 	var awaited []processor.WorkID
 	var unbegun []*processor.Work
 	if r.record.Owner == r.engine.id && r.mayRun() {
@@ -39,14 +47,12 @@ func (r *runner) syncWork() error {
 			}
 		}
 	}
-	if len(unbegun) > 0 && !r.engine.lease.held() {
-		// The server stalled, and another may have taken the execution since.
-		return errStale
+	if r.lapsed = len(unbegun) > 0 && !r.engine.lease.heldThrough(term); r.lapsed {
+		return
 	}
 	for _, next := range unbegun {
 		r.begin(next)
 	}
-	return nil
 }
 
 func (r *runner) begin(next *processor.Work) {
@@ -68,6 +74,19 @@ func (r *runner) begin(next *processor.Work) {
 			return nil
 		}})
 	}()
+}
+
+// claim takes on the work that is ready, as far as there is room. The work whose
+// results the events bring has made room.
+func (r *runner) claim(events []*event) {
+	used := len(r.working)
+	for _, ev := range events {
+		if w := ev.finished; w != nil && r.working[w.id] == w {
+			used--
+		}
+	}
+	r.room.keep(used)
+	r.process.Claim(func() bool { return r.room.take(r.engine.capacity, r.version.Workflow.Key) })
 }
 
 // release forgets the work whose result an event brought.
@@ -97,10 +116,13 @@ type room struct {
 }
 
 func (r *room) take(c *capacity, workflow string) bool {
-	r.capacity, r.workflow = c, workflow
+	if r.held == 0 {
+		r.capacity, r.workflow = c, workflow
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.total >= MaxWork || c.byWorkflow[workflow] >= MaxWorkPerWorkflow {
+	used := c.byWorkflow[r.workflow]
+	if c.total >= MaxWork || used >= MaxWorkPerWorkflow || c.total >= MaxWork-reservedWork && used >= littleWork {
 		return false
 	}
 	r.add(1)

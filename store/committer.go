@@ -26,7 +26,9 @@ type write struct {
 	// rest is written only if that did.
 	rest bulks
 	size int
-	done chan error
+	// resent is set once it has been sent with an unknown outcome.
+	resent bool
+	done   chan error
 }
 
 // committer makes many executions' writes in one transaction. It has no timer:
@@ -102,15 +104,25 @@ func (c *committer) flush(batch []*write) {
 		return
 	}
 	passed, err := c.write(batch)
+	if errors.Is(err, ErrUnavailable) {
+		// Sending it again is safe: the fence waits for the first, and lets only one through.
+		for _, w := range batch {
+			w.resent = true
+		}
+		passed, err = c.write(batch)
+	}
 	if err != nil && len(batch) > 1 && !errors.Is(err, ErrUnavailable) {
 		c.split(batch)
 		return
 	}
 	for _, w := range batch {
-		if err == nil && !passed[w.id] {
-			w.done <- ErrConflict
-		} else {
+		switch {
+		case err != nil || passed[w.id]:
 			w.done <- err
+		case w.resent:
+			w.done <- errInDoubt
+		default:
+			w.done <- ErrConflict
 		}
 	}
 }

@@ -22,7 +22,8 @@ const (
 )
 
 type postgres struct {
-	db *bun.DB
+	db, leaseDB *bun.DB
+	lookout     *lookout
 	// commits has connections of its own, so that no flood of reads can hold up a write.
 	commits  *pgxpool.Pool
 	rendered sync.Map // *statement to its SQL
@@ -40,40 +41,64 @@ func openPostgres(ctx context.Context, url string) (*postgres, error) {
 	if conn.RuntimeParams["application_name"] == "" {
 		conn.RuntimeParams["application_name"] = "trellis"
 	}
+	lookout := newLookout(conn)
+	conn.DialFunc = lookout.dial
 	config.MaxConns = postgresWriters
 	config.AfterConnect = setUpSession
 	commits, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
+		lookout.close()
 		return nil, err
 	}
+	return &postgres{db: openBun(conn, postgresQueryConnections), leaseDB: openBun(conn, 1), lookout: lookout, commits: commits}, nil
+}
 
+func openBun(conn *pgx.ConnConfig, connections int) *bun.DB {
 	// bun's queries carry their values in their text, so preparing them would be waste.
 	queries := conn.Copy()
 	queries.DefaultQueryExecMode = pgx.QueryExecModeSimpleProtocol
 	db := stdlib.OpenDB(*queries, stdlib.OptionAfterConnect(setUpSession))
-	db.SetMaxOpenConns(postgresQueryConnections)
-	db.SetMaxIdleConns(postgresQueryConnections)
-	return &postgres{db: bun.NewDB(db, pgdialect.New()), commits: commits}, nil
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	return bun.NewDB(db, pgdialect.New())
 }
 
-// setUpSession keeps a statement that was planned while its table was nearly
-// empty from scanning it for ever after, and a stalled server from holding locks.
+const sessionSettings = `
+	-- A statement that was planned while its table was nearly empty must not scan it for ever after.
+	SET enable_seqscan = off; SET enable_mergejoin = off; SET enable_hashjoin = off;
+	SET plan_cache_mode = force_generic_plan; SET jit = off;
+	-- A server that has stalled or vanished must not hold locks.
+	SET idle_in_transaction_session_timeout = '4s';
+	SET tcp_keepalives_idle = 3; SET tcp_keepalives_interval = 1; SET tcp_keepalives_count = 4;
+	-- Whatever the defaults, a commit is flushed, and a statement sees what was committed before its lock.
+	SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
+	SET default_transaction_isolation = 'read committed'`
+
 func setUpSession(ctx context.Context, conn *pgx.Conn) error {
-	_, err := conn.Exec(ctx, `SET enable_seqscan = off; SET enable_mergejoin = off; SET enable_hashjoin = off;
-		SET plan_cache_mode = force_generic_plan; SET jit = off; SET idle_in_transaction_session_timeout = '4s'`)
-	return err
+	// A pool connects in the background, with no time limit of its own.
+	ctx, cancel := context.WithTimeout(ctx, conn.Config().ConnectTimeout)
+	defer cancel()
+	if _, err := conn.Exec(ctx, sessionSettings); err != nil {
+		return err
+	}
+	return identify(ctx, conn)
 }
 
 func (p *postgres) databases() (reader, writer *bun.DB) { return p.db, p.db }
+func (p *postgres) leases() *bun.DB                     { return p.leaseDB }
 func (*postgres) exclusive() bool                       { return false }
 func (*postgres) now() string                           { return "(EXTRACT(EPOCH FROM clock_timestamp()) * 1000000)::int8" }
 func (*postgres) lock() string                          { return "FOR UPDATE" }
 func (*postgres) skipLocked() string                    { return "FOR UPDATE SKIP LOCKED" }
 func (*postgres) writers() int                          { return postgresWriters }
 
+// reclaim leaves it to autovacuum.
+func (*postgres) reclaim(context.Context) error { return nil }
+
 func (p *postgres) close() error {
+	defer p.lookout.close()
 	p.commits.Close()
-	return p.db.Close()
+	return errors.Join(p.db.Close(), p.leaseDB.Close())
 }
 
 func (*postgres) refused(err error) bool {
@@ -88,7 +113,12 @@ func (*postgres) refused(err error) bool {
 	return false
 }
 
-func (p *postgres) write(ctx context.Context, fenced []*bulk, rest func(map[string]bool) []*bulk) (map[string]bool, error) {
+func (p *postgres) write(ctx context.Context, fenced []*bulk, rest func(map[string]bool) []*bulk) (_ map[string]bool, err error) {
+	defer func() {
+		if err != nil && !p.refused(err) {
+			p.commits.Reset() // what broke one connection has probably broken the others
+		}
+	}()
 	passed := map[string]bool{}
 	if rest == nil {
 		// A batch is one transaction by itself, which saves the trips for BEGIN and COMMIT.

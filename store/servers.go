@@ -12,7 +12,7 @@ import (
 
 // Heartbeat notes that a server is alive, and counts the servers that are known.
 func (s *Store) Heartbeat(ctx context.Context, server string) (servers int, err error) {
-	err = s.writer.NewRaw(`INSERT INTO servers (id, seen_at) VALUES (?0, `+s.dialect.now()+`)
+	err = s.dialect.leases().NewRaw(`INSERT INTO servers (id, seen_at) VALUES (?0, `+s.dialect.now()+`)
 		ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at
 		RETURNING (SELECT COUNT(*) + 1 FROM servers WHERE id <> ?0)`, server).Scan(ctx, &servers)
 	return servers, s.wrap("renewing the server's lease", err)
@@ -22,7 +22,7 @@ func (s *Store) Heartbeat(ctx context.Context, server string) (servers int, err 
 // they were running due. That moves each execution's revision on, so a server
 // that had only stalled cannot write to it.
 func (s *Store) Reap(ctx context.Context, lease time.Duration, now time.Time) (executions int64, err error) {
-	_, err = s.writer.ExecContext(ctx, `DELETE FROM servers WHERE seen_at <= `+s.dialect.now()+` - ?`, lease.Microseconds())
+	_, err = s.dialect.leases().ExecContext(ctx, `DELETE FROM servers WHERE seen_at <= `+s.dialect.now()+` - ?`, lease.Microseconds())
 	if err != nil {
 		return 0, s.wrap("forgetting silent servers", err)
 	}
@@ -39,10 +39,17 @@ func (s *Store) Leave(ctx context.Context, server string, now time.Time) error {
 }
 
 func (s *Store) releaseOrphans(ctx context.Context, now time.Time) (int64, error) {
-	released, err := affected(s.writer.ExecContext(ctx, `UPDATE executions SET owner = NULL, revision = revision + 1, wake_at = ?
+	released, err := affected(s.dialect.leases().ExecContext(ctx, `UPDATE executions SET owner = NULL, revision = revision + 1, wake_at = ?
 		WHERE id IN (SELECT id FROM executions WHERE owner IS NOT NULL AND owner NOT IN (SELECT id FROM servers) `+s.dialect.skipLocked()+`)`,
 		micros(now)))
 	return released, s.wrap("releasing the executions of servers that are gone", err)
+}
+
+// Knock moves an execution's revision on and changes nothing else. Its owner
+// must then read it again, which leaves time for another server's commit.
+func (s *Store) Knock(ctx context.Context, id string) error {
+	_, err := s.writer.ExecContext(ctx, `UPDATE executions SET revision = revision + 1 WHERE id = ? AND owner IS NOT NULL`, id)
+	return s.wrap("interrupting the owner of an execution", err)
 }
 
 // Owned lists the executions that a server is recorded as running.

@@ -12,10 +12,19 @@ const ownedByNoOther = "(owner IS NULL OR owner = ?)"
 // Due gives up to limit executions whose time has come, and puts each off until
 // again: no other server takes it meanwhile, and if its pass is never committed
 // it comes back by itself.
-func (s *Store) Due(ctx context.Context, server string, now, again time.Time, limit int) (ids []string, err error) {
+func (s *Store) Due(ctx context.Context, server string, now, again time.Time, limit int) ([]string, error) {
+	return s.due(ctx, "ASC", server, now, again, limit)
+}
+
+// LatestDue is Due from the other end: it gives those that came due last.
+func (s *Store) LatestDue(ctx context.Context, server string, now, again time.Time, limit int) ([]string, error) {
+	return s.due(ctx, "DESC", server, now, again, limit)
+}
+
+func (s *Store) due(ctx context.Context, order, server string, now, again time.Time, limit int) (ids []string, err error) {
 	// Materialized, because a locking subquery that is run twice may pass its limit.
 	err = s.writer.NewRaw(`WITH due AS MATERIALIZED (
-			SELECT id FROM executions WHERE wake_at <= ? AND `+ownedByNoOther+` ORDER BY wake_at LIMIT ? `+s.dialect.skipLocked()+`)
+			SELECT id FROM executions WHERE wake_at <= ? AND `+ownedByNoOther+` ORDER BY wake_at `+order+` LIMIT ? `+s.dialect.skipLocked()+`)
 		UPDATE executions SET wake_at = ? WHERE id IN (SELECT id FROM due) RETURNING id`,
 		micros(now), server, limit, micros(again)).Scan(ctx, &ids)
 	return ids, s.wrap("taking due timers", err)
