@@ -1,13 +1,12 @@
 // Package api serves an engine over HTTP.
 //
 // Each resource's file declares its routes. A route is served by chi and
-// described in OpenAPI from that one declaration, and needs a sign-in unless it
-// says that it is public. The types on the wire are those of package client.
+// described in OpenAPI from that one declaration, and is for admins unless it
+// names a lower role or is public. The types on the wire are those of package client.
 package api
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -20,25 +19,36 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/internal/access"
 )
 
 // Config sets the API up.
 type Config struct {
 	Engine *engine.Engine
-	// Token is the admin token. It is required.
+	// Token is the first admin token, which the database does not hold. It is required.
 	Token string
+	// OIDC, if it is set, lets people sign in through an identity provider.
+	OIDC OIDCConfig
 	// Version is the server's version, for the OpenAPI description.
 	Version string
 	// BodyTimeout is how long a request's body may take to arrive; a minute by default.
 	BodyTimeout time.Duration
+	// BodyMemory is how many bytes of request bodies may be held at once, for the
+	// public routes and again for the rest; 128 MiB by default.
+	BodyMemory int64
 	// Logger defaults to slog.Default. Only the server's own failures are logged.
 	Logger *slog.Logger
 }
 
 type server struct {
 	engine      *engine.Engine
-	tokenHash   [sha256.Size]byte
+	gate        *engine.Gate
+	origins     http.CrossOriginProtection
+	secure      bool // the public URL is HTTPS
+	oidc        *access.OIDC
+	oidcRole    access.Role
 	bodyTimeout time.Duration
+	bodies      *bodyBudgets
 	logger      *slog.Logger
 	router      *chi.Mux
 	description []byte
@@ -60,16 +70,21 @@ func New(config Config) (http.Handler, error) {
 	}
 	s := &server{
 		engine:      config.Engine,
-		tokenHash:   sha256.Sum256([]byte(token)),
+		gate:        config.Engine.Gate(token),
 		bodyTimeout: cmp.Or(config.BodyTimeout, time.Minute),
+		bodies:      newBodyBudgets(cmp.Or(config.BodyMemory, defaultBodyMemory)),
 		logger:      cmp.Or(config.Logger, slog.Default()),
 		router:      chi.NewRouter(),
 	}
+	if err := errors.Join(s.setUpSessions(), s.setUpOIDC(config.OIDC)); err != nil {
+		return nil, err
+	}
 	routes := slices.Concat(
+		s.sessionRoutes(), s.oidcRoutes(), s.userRoutes(), s.tokenRoutes(), s.auditRoutes(),
 		s.draftRoutes(), s.versionRoutes(), s.insightRoutes(),
 		s.workflowRoutes(), s.executionRoutes(), s.jobRoutes(), s.instructionRoutes(), s.envRoutes(),
-		s.controlRoutes(), s.batchRoutes(),
-		s.triggerRoutes(), s.callbackRoutes(), s.probeRoutes(), s.descriptionRoutes(),
+		s.controlRoutes(), s.batchRoutes(), s.pluginRoutes(),
+		s.triggerRoutes(), s.hookRoutes(), s.eventRoutes(), s.scheduleRoutes(), s.callbackRoutes(), s.probeRoutes(), s.descriptionRoutes(),
 	)
 	s.mount(routes)
 	var err error

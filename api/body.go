@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"os"
 	"time"
+
+	"github.com/trellis-workflow/trellis/engine"
 )
 
 const (
@@ -15,33 +17,62 @@ const (
 	smallBodySize = 64 << 10
 )
 
+// checkBody refuses a body that its headers show cannot be read.
+func (c *call) checkBody(limit int64) error {
+	if encoding := c.r.Header.Get("Content-Encoding"); encoding != "" && encoding != "identity" {
+		return refuse(http.StatusUnsupportedMediaType, "the body has a Content-Encoding; send it uncompressed")
+	}
+	if c.r.ContentLength > limit {
+		return tooLarge(limit)
+	}
+	return nil
+}
+
 // readBody reads a body of up to limit bytes.
 func (c *call) readBody(limit int64) (data []byte, err error) {
-	if encoding := c.r.Header.Get("Content-Encoding"); encoding != "" && encoding != "identity" {
-		return nil, refuse(http.StatusUnsupportedMediaType, "the body has a Content-Encoding; send it uncompressed")
+	if err := c.checkBody(limit); err != nil {
+		return nil, err
 	}
 	switch size := c.r.ContentLength; {
 	case size == 0:
 		return nil, nil
-	case size > limit:
-		return nil, tooLarge(limit)
 	case size > 0 && size <= smallBodySize:
+		if err := c.share.take(size); err != nil {
+			return nil, err
+		}
 		data = make([]byte, size)
 		_, err = io.ReadFull(c.r.Body, data)
+	case size > 0 && !c.share.fits(size):
+		return nil, engine.ErrOverloaded
 	default:
-		data, err = io.ReadAll(http.MaxBytesReader(c.w, c.r.Body, limit))
+		data, err = io.ReadAll(meteredBody{http.MaxBytesReader(c.w, c.r.Body, limit), &c.share})
 	}
 	if err == nil {
 		c.setReadDeadline(time.Time{}) // or it could cut a long wait short
 		return data, nil
 	}
+	return nil, bodyProblem(err, limit)
+}
+
+// discardBody is readBody that keeps nothing.
+func (c *call) discardBody(limit int64) error {
+	if _, err := io.Copy(io.Discard, http.MaxBytesReader(c.w, c.r.Body, limit)); err != nil {
+		return bodyProblem(err, limit)
+	}
+	return nil
+}
+
+func bodyProblem(err error, limit int64) error {
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return nil, tooLarge(limit)
+		return tooLarge(limit)
+	}
+	if errors.Is(err, engine.ErrOverloaded) {
+		return err
 	}
 	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return nil, refuse(http.StatusRequestTimeout, "the body took too long to arrive; send it again")
+		return refuse(http.StatusRequestTimeout, "the body took too long to arrive; send it again")
 	}
-	return nil, refuse(http.StatusBadRequest, "the body was cut off; send it again")
+	return refuse(http.StatusBadRequest, "the body was cut off; send it again")
 }
 
 func tooLarge(limit int64) error {

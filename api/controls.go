@@ -30,6 +30,10 @@ func (s *server) controlRoutes() []route {
 		method: http.MethodPatch, path: "/v1/executions/{id}", handle: s.updateExecution,
 		body: &payload{like: client.UpdateRequest{}, required: true}, replies: ok(client.Execution{}),
 	}, {
+		id: "deleteExecution", summary: "Delete a finished execution and its history",
+		method: http.MethodDelete, path: "/v1/executions/{id}", handle: s.deleteExecution,
+		replies: []reply{{http.StatusNoContent, "It is gone, and its id is free.", nil}},
+	}, {
 		id: "signalExecution", summary: "Send a signal, whose value is the body; an Idempotency-Key header makes it safe to repeat",
 		method: http.MethodPost, path: "/v1/executions/{id}/signals/{name}", handle: s.signalExecution,
 		body: &payload{like: jsontext.Value{}}, replies: ok(client.Execution{}),
@@ -106,6 +110,14 @@ func (f *fields) time(name string) time.Time {
 		f.fail(nodes.Path(name), "is not a time after 1970", "write one such as 2030-01-31T09:00:00Z")
 	}
 	return at
+}
+
+func (s *server) deleteExecution(c *call) error {
+	if err := s.engine.Delete(c.r.Context(), c.param("id")); err != nil {
+		return err
+	}
+	c.w.WriteHeader(http.StatusNoContent)
+	return nil
 }
 
 func (s *server) signalExecution(c *call) error {

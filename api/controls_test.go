@@ -39,6 +39,9 @@ func TestSignalsAreKeptWhilePausedAndTakenOnce(t *testing.T) {
 	f.publish(t, "signals", twoSignals)
 	started := f.start(t, "signals", client.StartRequest{})
 	require.Equal(t, "a/b", started.WaitingFor[0].Name)
+	pending, err := f.Jobs(ctx, started.ID, client.Page{})
+	require.NoError(t, err)
+	require.Equal(t, "a/b", pending.Items[0].WaitingFor.Name)
 	path := "/v1/executions/" + started.ID
 
 	f.asAdmin(t, "POST", path+"/pause", `{"for": "1h"}`).problem(t, 422)
@@ -49,7 +52,7 @@ func TestSignalsAreKeptWhilePausedAndTakenOnce(t *testing.T) {
 	}
 	f.asAdmin(t, "POST", path+"/signals/a%2Fb", "{").problem(t, 400)
 	require.Equal(t, "paused", f.asAdmin(t, "POST", path+"/signals/a%2Fb", "").object(t, 200)["status"])
-	_, err := f.Continue(ctx, started.ID)
+	_, err = f.Continue(ctx, started.ID)
 	require.NoError(t, err)
 	require.Equal(t, "[9007199254740993,null]", f.output(t, started.ID))
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/sdk/client"
@@ -17,7 +18,7 @@ import (
 func (s *server) executionRoutes() []route {
 	return []route{{
 		id: "startExecution", summary: "Start a workflow",
-		method: http.MethodPost, path: "/v1/workflows/{key}/executions", handle: s.startExecution,
+		method: http.MethodPost, path: "/v1/workflows/{key}/executions", role: access.Operator, unaudited: true, handle: s.startExecution,
 		query: []parameter{waitParameter}, body: &payload{like: client.StartRequest{}},
 		replies: []reply{
 			{http.StatusCreated, "The execution is stored.", client.Execution{}},
@@ -57,6 +58,7 @@ func (s *server) startExecution(c *call) error {
 	}
 	request := engine.StartRequest{
 		Workflow: c.param("key"), Input: body.values["input"], ID: field[string](&body, "id", "text"), Tags: body.texts("tags"), Wait: wait,
+		Chain:     c.chain(),
 		TimeoutAt: body.time("timeoutAt"),
 	}
 	if err := slices.Concat(c.query.problems, body.problems).Err(); err != nil {

@@ -2,6 +2,8 @@ package api
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/base64"
 	"errors"
 	"io"
 	"mime"
@@ -29,6 +31,15 @@ const maxFormFields = 10_000
 // parsePosted gives the value of a body from a sender that we do not control:
 // JSON, a form's fields, text, or nil if it is empty.
 func parsePosted(contentType string, data []byte) (any, error) {
+	return parseBody(contentType, data, false)
+}
+
+// parseUpload is parsePosted that also takes files: in a form, or as the whole body.
+func parseUpload(contentType string, data []byte) (any, error) {
+	return parseBody(contentType, data, true)
+}
+
+func parseBody(contentType string, data []byte, files bool) (any, error) {
 	content := bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\uFEFF")))
 	structured := len(content) > 0 && (content[0] == '{' || content[0] == '[')
 	switch media := mediaType(contentType); {
@@ -39,10 +50,12 @@ func parsePosted(contentType string, data []byte) (any, error) {
 	// curl -d labels JSON as a form, and a real form would have escaped the bracket.
 	case media == mediaJSON, strings.HasSuffix(media, "+json"), media == mediaForm && structured:
 		return decodeJSON(data)
+	case files && media != mediaMultipart && !utf8.Valid(data):
+		return fileOf("body", contentType, data), nil
 	case media == mediaForm && bytes.ContainsRune(content, '='):
 		return parseForm(string(content))
 	case media == mediaMultipart:
-		return parseMultipart(contentType, data)
+		return parseMultipart(contentType, data, files)
 	case !utf8.Valid(data):
 		return nil, refuse(http.StatusBadRequest, "the body is not UTF-8 text; send other bytes as base64")
 	case structured:
@@ -66,7 +79,7 @@ func parseForm(encoded string) (map[string]any, error) {
 	return formFields(values)
 }
 
-func parseMultipart(contentType string, data []byte) (map[string]any, error) {
+func parseMultipart(contentType string, data []byte, files bool) (map[string]any, error) {
 	broken := refuse(http.StatusBadRequest, "the multipart body is cut off, or does not use the boundary in its Content-Type")
 	_, params, err := mime.ParseMediaType(contentType)
 	// The reader reports some cuts as the end.
@@ -74,23 +87,55 @@ func parseMultipart(contentType string, data []byte) (map[string]any, error) {
 		return nil, broken
 	}
 	parts, values := multipart.NewReader(bytes.NewReader(data), params["boundary"]), url.Values{}
+	uploads := map[string][]any{}
 	for range maxFormFields + 1 {
 		part, err := parts.NextPart()
 		switch {
 		case errors.Is(err, io.EOF):
-			return formFields(values)
+			return withUploads(values, uploads)
 		case err != nil:
 			return nil, broken
-		case part.FileName() != "":
+		case part.FileName() != "" && !files:
 			return nil, refuse(http.StatusUnsupportedMediaType, "the form holds a file; send its address, or its content as a field")
 		}
 		text, err := io.ReadAll(part)
 		if err != nil {
 			return nil, broken
 		}
-		values.Add(part.FormName(), string(text))
+		if name := part.FormName(); part.FileName() != "" || files && !utf8.Valid(text) {
+			name = strings.ToValidUTF8(name, "\uFFFD")
+			uploads[name] = append(uploads[name], fileOf(cmp.Or(part.FileName(), name), part.Header.Get("Content-Type"), text))
+		} else {
+			values.Add(name, string(text))
+		}
 	}
 	return nil, refuse(http.StatusBadRequest, "the form has over 10000 fields; send it as JSON")
+}
+
+// fileOf gives a file in the form in which a request node takes one.
+func fileOf(name, contentType string, content []byte) map[string]any {
+	return map[string]any{
+		"filename":    strings.ToValidUTF8(name, "\uFFFD"),
+		"contentType": strings.ToValidUTF8(cmp.Or(contentType, "application/octet-stream"), "\uFFFD"),
+		"base64":      base64.StdEncoding.EncodeToString(content),
+	}
+}
+
+// withUploads is formFields for a form that may hold files too.
+func withUploads(values url.Values, uploads map[string][]any) (map[string]any, error) {
+	object, err := formFields(values)
+	if err != nil {
+		return nil, err
+	}
+	for name, list := range uploads {
+		for _, text := range values[name] {
+			list = append(list, text)
+		}
+		if object[name] = list; len(list) == 1 {
+			object[name] = list[0]
+		}
+	}
+	return object, nil
 }
 
 // formFields gives each field as text, or as a list if it is repeated.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
@@ -31,14 +32,25 @@ func (s *server) problem(c *call, operation string, err error) *client.Problem {
 	problem, ctx := problemOf(err), c.r.Context()
 	switch {
 	case problem.Status == http.StatusInternalServerError:
-		s.logger.ErrorContext(ctx, "a request failed", "operation", operation, "error", err)
+		s.logger.ErrorContext(ctx, "a request failed", "operation", operation, "error", s.engine.Mask(err.Error()))
 	case errors.Is(err, engine.ErrUnavailable) && !errors.Is(err, engine.ErrClosed):
 		// An outage fails every request, so one a second stands for them all.
 		if now := time.Now().Unix(); s.outageLogged.Swap(now) != now {
-			s.logger.WarnContext(ctx, "turning requests away", "operation", operation, "error", err)
+			s.logger.WarnContext(ctx, "turning requests away", "operation", operation, "error", s.engine.Mask(err.Error()))
 		}
 	}
-	return problem
+	return s.masked(*problem)
+}
+
+// masked hides the secrets that a problem quotes.
+func (s *server) masked(problem client.Problem) *client.Problem {
+	mask := s.engine.Mask
+	problem.Detail, problem.Errors = mask(problem.Detail), slices.Clone(problem.Errors)
+	for i := range problem.Errors {
+		field := &problem.Errors[i]
+		field.Path, field.Message, field.Suggestion = mask(field.Path), mask(field.Message), mask(field.Suggestion)
+	}
+	return &problem
 }
 
 // problemOf says what a caller is told of an error.
@@ -48,6 +60,11 @@ func problemOf(err error) *client.Problem {
 	}
 	if problems, ok := errors.AsType[nodes.Problems](err); ok && len(problems) > 0 {
 		return invalid(problems)
+	}
+	if blocked, ok := errors.AsType[*engine.BlockedError](err); ok {
+		problem := refuse(http.StatusTooManyRequests, blocked.Error())
+		problem.RetryAfter = blocked.RetryAfter
+		return problem
 	}
 	switch {
 	case errors.Is(err, engine.ErrClosed):

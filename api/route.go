@@ -11,6 +11,9 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/internal/access"
 )
 
 // route is one operation: how it is served, and how it is described.
@@ -19,10 +22,17 @@ type route struct {
 	id, summary  string
 	method, path string
 	// public routes need no sign-in, and ignore query parameters that they do not know.
-	public  bool
-	query   []parameter
-	body    *payload
-	replies []reply
+	public bool
+	// role is the lowest that may call a route that is not public. Without one it is for admins.
+	role access.Role
+	// checksScope says that the handler itself keeps a token to its workflows, with call.reaches.
+	checksScope bool
+	// unaudited keeps out of the audit log a call that changes nothing although it
+	// is no GET, or that is its own record, as a start is.
+	unaudited bool
+	query     []parameter
+	body      *payload
+	replies   []reply
 	// handle writes the reply, or returns the error to reply with.
 	handle func(*call) error
 }
@@ -32,6 +42,10 @@ type call struct {
 	w     http.ResponseWriter
 	r     *http.Request
 	query query
+	share bodyShare
+	// caller is nil on a public route, and entry on one that is not audited.
+	caller *engine.Caller
+	entry  *engine.AuditEntry
 }
 
 func (s *server) mount(routes []route) {
@@ -50,6 +64,8 @@ func (s *server) mount(routes []route) {
 func (s *server) handler(route route) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		c := &call{w: w, r: r}
+		c.share.budget = s.bodies.of(&route)
+		defer c.share.release()
 		if r.ContentLength != 0 {
 			// From the start, because net/http also waits for a body that is refused unread.
 			c.setReadDeadline(time.Now().Add(s.bodyTimeout))
@@ -66,21 +82,22 @@ func (s *server) serve(route *route, c *call) (err error) {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	if !route.public {
-		if err := s.authenticate(c); err != nil {
-			return err
-		}
-		if err := c.query.parse(c.r.URL.RawQuery, route.query); err != nil {
-			return err
-		}
+	if route.public {
+		return route.handle(c)
 	}
-	return route.handle(c)
+	if err := s.admit(route, c); err != nil {
+		return err
+	}
+	if route.method == http.MethodGet || route.unaudited {
+		return route.handle(c)
+	}
+	return s.audited(c, route.id, c.r.URL.EscapedPath(), route.handle)
 }
 
 // unrouted answers what no route takes. Strangers are not told what is under /v1.
 func (s *server) unrouted(c *call) error {
 	if strings.HasPrefix(c.r.URL.Path+"/", "/v1/") {
-		if err := s.authenticate(c); err != nil {
+		if err := s.identify(c); err != nil {
 			return err
 		}
 	}
@@ -118,7 +135,7 @@ var (
 var replyOptions = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
 func (c *call) sendJSON(status int, value any) error {
-	data, err := json.Marshal(value, replyOptions)
+	data, err := json.Marshal(value, c.encoding())
 	if err != nil {
 		return fmt.Errorf("encoding the reply: %w", err)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/sdk/client"
 	"github.com/trellis-workflow/trellis/triggers"
 	"github.com/trellis-workflow/trellis/variables"
@@ -12,17 +13,29 @@ import (
 func (s *server) triggerRoutes() []route {
 	return []route{{
 		id: "listTriggers", summary: "Describe the types of trigger",
-		method: http.MethodGet, path: "/v1/triggers", handle: s.listTriggers,
+		method: http.MethodGet, path: "/v1/triggers", role: access.Viewer, handle: s.listTriggers,
 		query: paged(), replies: ok(client.List[client.Trigger]{}),
 	}, {
 		id: "enableWorkflow", summary: "Let a workflow's triggers fire",
-		method: http.MethodPost, path: "/v1/workflows/{key}/enable", handle: s.setEnabled(true),
+		method: http.MethodPost, path: "/v1/workflows/{key}/enable", role: access.Editor, handle: s.setEnabled(true),
 		replies: ok(client.Workflow{}),
 	}, {
 		id: "disableWorkflow", summary: "Stop a workflow's triggers; it can still be started and called",
-		method: http.MethodPost, path: "/v1/workflows/{key}/disable", handle: s.setEnabled(false),
+		method: http.MethodPost, path: "/v1/workflows/{key}/disable", role: access.Editor, handle: s.setEnabled(false),
 		replies: ok(client.Workflow{}),
+	}, {
+		id: "deleteWorkflow", summary: "Delete a workflow; its executions stay and go on",
+		method: http.MethodDelete, path: "/v1/workflows/{key}", role: access.Editor, handle: s.deleteWorkflow,
+		replies: []reply{{http.StatusNoContent, "It is gone.", nil}},
 	}}
+}
+
+func (s *server) deleteWorkflow(c *call) error {
+	if err := s.engine.DeleteWorkflow(c.r.Context(), c.param("key")); err != nil {
+		return err
+	}
+	c.w.WriteHeader(http.StatusNoContent)
+	return nil
 }
 
 func (s *server) listTriggers(c *call) error {

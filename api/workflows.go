@@ -59,6 +59,7 @@ func (s *server) getWorkflow(c *call) error {
 	}
 	workflow := workflowOf(stored)
 	workflow.Version, workflow.Title = cmp.Or(version, stored.Version), definition.Title
+	workflow.MissingTypes = s.engine.MissingTypes(definition)
 	if workflow.Definition, err = definition.JSON(); err != nil {
 		return err
 	}

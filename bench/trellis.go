@@ -11,7 +11,11 @@ type trellisEngine struct{ *trellisServer }
 
 // startTrellis starts a server, on SQLite if databaseURL is empty, and saves the workloads' workflows.
 func startTrellis(ctx context.Context, b *bench, databaseURL string) (*trellisEngine, error) {
-	server, err := startTrellisServer(ctx, b.binary, b.dir, databaseURL)
+	plugins, err := buildPlugins(ctx, b.dir, b.workloads)
+	if err != nil {
+		return nil, err
+	}
+	server, err := startTrellisServer(ctx, b.binary, b.dir, databaseURL, plugins)
 	if err != nil {
 		return nil, err
 	}

@@ -35,7 +35,7 @@ type trellisServer struct {
 	crash   error // why it exited unasked; read only after exited is closed
 }
 
-func startTrellisServer(ctx context.Context, binary, parentDir, databaseURL string) (*trellisServer, error) {
+func startTrellisServer(ctx context.Context, binary, parentDir, databaseURL, plugins string) (*trellisServer, error) {
 	dir, err := os.MkdirTemp(parentDir, "server-")
 	if err != nil {
 		return nil, err
@@ -52,7 +52,7 @@ func startTrellisServer(ctx context.Context, binary, parentDir, databaseURL stri
 
 	token := rand.Text()
 	ctx, stop := context.WithCancel(ctx)
-	serve := exec.CommandContext(ctx, binary, "serve", "--data", filepath.Join(dir, "data"), "--listen", address)
+	serve := exec.CommandContext(ctx, binary, "serve", "--data", filepath.Join(dir, "data"), "--listen", address, "--plugins", plugins)
 	// The caller's own settings would change what is measured, or lead to a database in real use.
 	serve.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "TRELLIS_") })
 	serve.Env = append(serve.Env, "TRELLIS_TOKEN="+token, "TRELLIS_KEY="+rand.Text()+rand.Text())

@@ -22,6 +22,9 @@ type workload struct {
 	// likeForLike is set where both engines must store each step before they begin the next.
 	likeForLike bool
 
+	// plugin names the folder in testdata of the plugin that the Trellis side needs, if any.
+	plugin string
+
 	// want gives the right result for the input n.
 	want func(n int64) int64
 
@@ -40,7 +43,7 @@ type speedup struct{ throughput, latency float64 }
 const defaultClients = 64
 
 func allWorkloads(svc *service) []workload {
-	return []workload{single(), chain10(), fanout(), loop1000(), http3(svc), resume()}
+	return []workload{single(), chain10(), fanout(), loop1000(), http3(svc), plugin3(svc), resume()}
 }
 
 // chooseWorkloads gives the named workloads, or all of them when none is named.

@@ -113,7 +113,7 @@ func (a *admission) drop(ctx context.Context, id string) error {
 }
 
 func (a *admission) limits(ctx context.Context, key string) (*nodes.Workflow, error) {
-	id, err := a.engine.catalog.view().currentVersion(key)
+	id, err := a.engine.catalog.view().lastVersion(key)
 	if err != nil {
 		return nil, err
 	}

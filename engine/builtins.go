@@ -8,6 +8,7 @@ import (
 	"github.com/trellis-workflow/trellis/instructions/calculate"
 	"github.com/trellis-workflow/trellis/instructions/control"
 	"github.com/trellis-workflow/trellis/instructions/request"
+	"github.com/trellis-workflow/trellis/instructions/respond"
 	"github.com/trellis-workflow/trellis/instructions/script"
 )
 
@@ -16,6 +17,7 @@ func (e *Engine) builtins() []instructions.Instruction {
 		branches.All(),
 		calculate.All(),
 		control.All(),
-		[]instructions.Instruction{request.New(e.egress), script.New()},
+		respond.All(),
+		[]instructions.Instruction{request.New(e.egress, e.publicURL), script.New()},
 	)
 }

@@ -46,8 +46,10 @@ func newTypes(registry *instructions.Registry) *types {
 type catalogView struct {
 	revision int64
 	versions map[string]int
-	env      map[string]any
-	masker   *secrets.Masker
+	// retired has the last version of each workflow that was ever deleted.
+	retired map[string]int
+	env     map[string]any
+	masker  *secrets.Masker
 
 	subscriptions subscriptions
 	// replaced is closed once there is a newer view.
@@ -69,7 +71,7 @@ type version struct {
 
 func newCatalog(e *Engine) *catalog {
 	c := &catalog{engine: e}
-	c.current.Store(&catalogView{versions: map[string]int{}, subscriptions: subscriptions{}.with(nil, nil), replaced: make(chan struct{})})
+	c.current.Store(&catalogView{versions: map[string]int{}, retired: map[string]int{}, subscriptions: subscriptions{}.with(nil, nil), replaced: make(chan struct{})})
 	return c
 }
 
@@ -83,11 +85,15 @@ func (c *catalog) refresh(ctx context.Context) error {
 		return err
 	}
 	next := &catalogView{
-		revision: changes.Revision, versions: maps.Clone(old.versions),
+		revision: changes.Revision, versions: maps.Clone(old.versions), retired: maps.Clone(old.retired),
 		env: make(map[string]any, len(changes.Env)), masker: secrets.NewMasker(changes.Secrets),
 		subscriptions: old.subscriptions.with(changes.Triggers, c.engine.triggers), replaced: make(chan struct{}),
 	}
 	maps.Copy(next.versions, changes.Versions)
+	for _, key := range changes.Deleted {
+		next.retired[key] = next.versions[key]
+		delete(next.versions, key)
+	}
 	for _, variable := range changes.Env {
 		next.env[variable.Name] = variable.Value
 	}
@@ -106,6 +112,14 @@ func (v *catalogView) currentVersion(key string) (versionID, error) {
 		return versionID{}, v.unknownWorkflow(key)
 	}
 	return versionID{key, number}, nil
+}
+
+// lastVersion is currentVersion for executions that may have outlived their workflow.
+func (v *catalogView) lastVersion(key string) (versionID, error) {
+	if number, ok := v.retired[key]; ok && v.versions[key] == 0 {
+		return versionID{key, number}, nil
+	}
+	return v.currentVersion(key)
 }
 
 func (v *catalogView) unknownWorkflow(key string) error {

@@ -69,6 +69,7 @@ func (r *runner) handOver(exit *processor.Exit) (owner string, wakeAt time.Time)
 
 // afterCommit acts on a state that is known to be the stored one.
 func (r *runner) afterCommit(events []*event, term int64) {
+	r.stored = r.stamp()
 	for _, ev := range events {
 		r.release(ev)
 	}

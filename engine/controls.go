@@ -60,6 +60,7 @@ type Update struct {
 
 // Update changes an execution's tags or deadline.
 func (e *Engine) Update(ctx context.Context, id string, update Update) (jobs.Execution, error) {
+	update.Tags = e.catalog.view().masker.Tags(update.Tags)
 	return e.control(ctx, id, update.applyTo)
 }
 
@@ -107,6 +108,8 @@ func (e *Engine) Signal(ctx context.Context, id string, signal Signal) (jobs.Exe
 	}
 	if signal.ID == "" {
 		signal.ID = uuid.NewString() // the pass itself may be made twice
+	} else {
+		signal.ID = uuid.NewSHA1(uuid.NameSpaceURL, []byte(signal.ID)).String() // it is stored unsealed
 	}
 	execution, err := e.control(ctx, id, func(p *processor.Process) error { return p.Signal(signal.ID, signal.Name, value) })
 	if errors.Is(err, processor.ErrMailboxFull) {

@@ -92,7 +92,12 @@ func (e *Engine) Drafts(ctx context.Context, after string, limit int) (list []Dr
 // SaveDraft replaces a draft with a workflow file. With no revision it begins a
 // new workflow, whose key must be free.
 func (e *Engine) SaveDraft(ctx context.Context, key, revision string, data []byte) (Draft, error) {
+	done, err := e.parseTurn(len(data))
+	if err != nil {
+		return Draft{}, err
+	}
 	file, problems := nodes.Parse(data)
+	done()
 	if len(problems) > 0 {
 		return Draft{}, problems
 	}

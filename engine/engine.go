@@ -21,7 +21,10 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/trellis-workflow/trellis/instructions"
+	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/internal/egress"
+	"github.com/trellis-workflow/trellis/nodes"
+	"github.com/trellis-workflow/trellis/plugins"
 	"github.com/trellis-workflow/trellis/store"
 	"github.com/trellis-workflow/trellis/triggers"
 )
@@ -45,6 +48,11 @@ type Config struct {
 	Instructions []instructions.Instruction
 	// Triggers are types of trigger to add to the built-in ones.
 	Triggers []triggers.Trigger
+	// Retention says how long finished executions are kept, where their workflow
+	// does not. By default that is for ever.
+	Retention nodes.Retention
+	// Plugins is a folder of plugins, whose node types are added too.
+	Plugins string
 	// Logger defaults to slog.Default.
 	Logger *slog.Logger
 	// Clock defaults to the real one.
@@ -62,6 +70,7 @@ type Engine struct {
 	egress    *egress.Client
 	// compiledIn holds the node types that are part of the program.
 	compiledIn []instructions.Instruction
+	plugins    *plugins.Host
 	triggers   *triggers.Registry
 	// troubles holds, by a subscription's key, the text of what keeps it from firing.
 	troubles sync.Map
@@ -70,10 +79,14 @@ type Engine struct {
 	runners   *runners
 	watchers  *watchers
 	capacity  *capacity
+	parsing   parsing
 	lease     *lease
 	timers    *timers
 	outbox    *outbox
 	admission *admission
+	hasher    *access.Hasher
+	callers   callers
+	retention *retention
 
 	services     sync.WaitGroup
 	stopServices context.CancelFunc
@@ -91,7 +104,10 @@ func Open(ctx context.Context, config Config) (_ *Engine, err error) {
 		logger:    cmp.Or(config.Logger, slog.Default()),
 		watchers:  newWatchers(),
 		capacity:  newCapacity(),
+		parsing:   newParsing(),
+		hasher:    access.NewHasher(),
 	}
+	e.callers.forget()
 	policy, err := egress.ParsePolicy(config.AllowHosts)
 	if err != nil {
 		return nil, err
@@ -109,13 +125,16 @@ func Open(ctx context.Context, config Config) (_ *Engine, err error) {
 		return nil, err
 	}
 	e.runners, e.lease, e.timers = newRunners(e), &lease{engine: e}, newTimers(e)
+	e.retention = &retention{engine: e, server: config.Retention}
 	e.outbox, e.admission = newOutbox(e), newAdmission(e)
+	e.openPlugins(ctx, config.Plugins)
 	if err := errors.Join(e.catalog.refresh(ctx), e.lease.join(ctx)); err != nil {
+		e.closePlugins()
 		return nil, errors.Join(fmt.Errorf("starting the engine: %w", err), e.store.Close())
 	}
 
 	ctx, e.stopServices = context.WithCancel(context.WithoutCancel(ctx))
-	for _, service := range []func(context.Context){e.timers.run, e.lease.run, e.reconcile, e.outbox.run, e.admission.run} {
+	for _, service := range []func(context.Context){e.timers.run, e.lease.run, e.reconcile, e.outbox.run, e.admission.run, e.retention.run} {
 		e.services.Go(func() { service(ctx) })
 	}
 	e.watchTriggers(ctx)
@@ -133,6 +152,7 @@ func (e *Engine) Close(ctx context.Context) error {
 		e.runners.close()
 		e.watchers.releaseAll()
 		e.egress.Close()
+		e.closePlugins()
 		e.closeErr = errors.Join(e.lease.leave(context.WithoutCancel(ctx)), e.store.Close())
 	})
 	return e.closeErr

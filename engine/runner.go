@@ -17,8 +17,6 @@ const (
 	stepsPerPass = 20_000
 	// maxConflicts bounds the passes made for one caller against other servers' commits.
 	maxConflicts = 100
-	// knockEvery is how many of those are lost before a busy owner is interrupted.
-	knockEvery = 3
 	// outageRest is the pause before a result is offered again to a database that was away.
 	outageRest = 500 * time.Millisecond
 	// readTimeout keeps a connection that has gone silent from holding a runner.
@@ -55,6 +53,8 @@ type runner struct {
 	lapsed bool
 	// foreign is set if the last pass found that another server was the owner.
 	foreign bool
+	// stored is the stamp of the state that was last known to be the stored one.
+	stored stamp
 }
 
 // errStale is the error of a pass that must be made again on the stored state.
@@ -106,9 +106,7 @@ func (r *runner) passUntilStored(ctx context.Context, events []*event) error {
 		switch {
 		case errors.Is(err, errStale):
 		case errors.Is(err, store.ErrConflict):
-			if r.foreign && attempt%knockEvery == knockEvery-1 {
-				r.engine.warn(ctx, "interrupting another server", r.engine.store.Knock(ctx, r.id), "execution", r.id)
-			}
+			r.knock(ctx, attempt)
 		case errors.Is(err, ErrUnavailable) && !retried:
 			// The commit may have been made. Reading back tells, and the events are safe to apply twice.
 			retried = true
@@ -150,6 +148,9 @@ func (r *runner) pass(ctx context.Context, events []*event, attempt int, doom er
 	if fresh {
 		if view, err = r.obtain(ctx, events, attempt); err != nil {
 			return err
+		}
+		if r.giveWay(ctx) {
+			return errStale
 		}
 	}
 	r.foreign = r.record.Owner != "" && r.record.Owner != r.engine.id

@@ -198,6 +198,7 @@ func (e *Engine) conceive(ctx context.Context, view *catalogView, draft jobs.Exe
 	if timeout > 0 && draft.TimeoutAt.IsZero() {
 		draft.TimeoutAt = draft.CreatedAt.Add(timeout)
 	}
+	draft.Tags = view.masker.Tags(draft.Tags) // they are stored as they are, to be searched
 	draft.TimeoutAt = draft.TimeoutAt.Truncate(time.Microsecond)
 	// Limits are the workflow's, not a version's.
 	record := &store.Record{Queued: current.Workflow.Limited()}

@@ -5,11 +5,15 @@ import (
 	"fmt"
 
 	"github.com/trellis-workflow/trellis/triggers"
+	events "github.com/trellis-workflow/trellis/triggers/event"
+	"github.com/trellis-workflow/trellis/triggers/schedule"
 	"github.com/trellis-workflow/trellis/triggers/webhook"
 )
 
 func (e *Engine) builtinTriggers() []triggers.Trigger {
 	return []triggers.Trigger{
+		events.New(),
+		schedule.New(),
 		webhook.New(),
 	}
 }
@@ -35,10 +39,7 @@ func (e *Engine) Triggers() (descriptions []triggers.Description) {
 // workflow can still be started and called, and its executions go on. Saving a
 // new version leaves the switch as it is.
 func (e *Engine) SetEnabled(ctx context.Context, key string, enabled bool) (Workflow, error) {
-	if err := e.catalog.refresh(ctx); err != nil {
-		return Workflow{}, err
-	}
-	if _, err := e.catalog.view().currentVersion(key); err != nil {
+	if err := e.checkExists(ctx, key); err != nil {
 		return Workflow{}, err
 	}
 	workflow, err := e.store.SetEnabled(ctx, key, enabled, e.now())
@@ -47,6 +48,27 @@ func (e *Engine) SetEnabled(ctx context.Context, key string, enabled bool) (Work
 	}
 	e.warn(ctx, "reading the catalog", e.catalog.refresh(ctx))
 	return workflow, nil
+}
+
+// DeleteWorkflow removes a workflow, so that nothing starts it any more. Its
+// executions stay and go on. If the key is used again, the versions count on.
+func (e *Engine) DeleteWorkflow(ctx context.Context, key string) error {
+	if err := e.checkExists(ctx, key); err != nil {
+		return err
+	}
+	if err := e.store.DeleteWorkflow(ctx, key); err != nil {
+		return err
+	}
+	e.warn(ctx, "reading the catalog", e.catalog.refresh(ctx))
+	return nil
+}
+
+func (e *Engine) checkExists(ctx context.Context, key string) error {
+	if err := e.catalog.refresh(ctx); err != nil {
+		return err
+	}
+	_, err := e.catalog.view().currentVersion(key)
+	return err
 }
 
 // TriggerState is how one of a workflow's triggers stands.

@@ -44,6 +44,11 @@ func (e *Engine) PublishAs(ctx context.Context, key string, file []byte) (_ Work
 }
 
 func (e *Engine) compile(data []byte, key string) (*nodes.Workflow, *version, error) {
+	done, err := e.parseTurn(len(data))
+	if err != nil {
+		return nil, nil, err
+	}
+	defer done()
 	file, problems := nodes.Parse(data)
 	if file == nil {
 		return nil, nil, problems
@@ -55,6 +60,7 @@ func (e *Engine) compile(data []byte, key string) (*nodes.Workflow, *version, er
 	problems = append(problems, e.triggers.Check(definition)...)
 	types := e.catalog.types.Load()
 	program, more := processor.Compile(definition, types.registry)
+	more = append(more, e.checkWithPlugins(definition)...)
 	return definition, &version{Program: program, types: types}, file.Locate(append(problems, more...)).Err()
 }
 

@@ -39,6 +39,10 @@ type Origin struct {
 	RetryOf string `json:"retryOf,omitzero"`
 }
 
+// ChainHeader carries Origin.Chain, with spaces between the keys, when a workflow
+// starts another over HTTP.
+const ChainHeader = "Trellis-Chain"
+
 // MaxWaitsListed bounds Execution.WaitingFor; the pending jobs tell the rest.
 const MaxWaitsListed = 20
 

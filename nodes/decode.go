@@ -40,12 +40,16 @@ func (d *decoder) decode(v *value, target reflect.Value) {
 			*pointer = slices.Clone(raw)
 		}
 		return
+	case *Retention:
+		if v.isScalar() {
+			d.reportText(v, pointer.Set(v.text))
+			return
+		}
 	case encoding.TextUnmarshaler:
 		if !v.isScalar() {
 			d.mismatch(v, "text")
-		} else if err := pointer.UnmarshalText([]byte(v.text)); err != nil {
-			cause, mend, _ := strings.Cut(err.Error(), "; ")
-			d.report(v, Problem{Message: cause, Suggestion: mend})
+		} else {
+			d.reportText(v, pointer.UnmarshalText([]byte(v.text)))
 		}
 		return
 	}
@@ -247,6 +251,14 @@ func (d *decoder) mismatch(v *value, want string) {
 		problem.Suggestion = "remove the quotes"
 	}
 	d.report(v, problem)
+}
+
+// reportText reports why v's text cannot be read, if it cannot.
+func (d *decoder) reportText(v *value, err error) {
+	if err != nil {
+		cause, mend, _ := strings.Cut(err.Error(), "; ")
+		d.report(v, Problem{Message: cause, Suggestion: mend})
+	}
 }
 
 // full reports whether there are more problems than will be shown.

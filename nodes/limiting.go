@@ -28,16 +28,6 @@ type RateLimit struct {
 	Per   Duration `json:"per"`
 }
 
-// Retention says how long finished executions are kept. What is zero falls back
-// to All, and then to the server's setting.
-type Retention struct {
-	All       Duration `json:"all,omitzero"`
-	Completed Duration `json:"completed,omitzero"`
-	Failed    Duration `json:"failed,omitzero"`
-	Cancelled Duration `json:"cancelled,omitzero"`
-	TimedOut  Duration `json:"timedout,omitzero"`
-}
-
 // Limited reports whether a start may have to wait its turn.
 func (w *Workflow) Limited() bool { return w.Concurrency != nil || w.RateLimit != nil }
 

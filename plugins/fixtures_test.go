@@ -100,9 +100,6 @@ func (p probe) Run(ctx context.Context, call *sdk.Call) (sdk.Outcome, error) {
 		return sdk.Delegate(sdk.Branch{Name: "side"}), nil
 	case "rounds":
 		return sdk.Delegate(sdk.Branch{Name: "body", Scope: map[string]any{"n": 1}, Repeat: sdk.Sequential}), nil
-	case "register":
-		_, err := get(ctx, p.Value.(string))
-		return sdk.Wait(), err
 	case "get":
 		return get(ctx, p.Value.(string))
 	}

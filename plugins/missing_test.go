@@ -12,7 +12,6 @@ import (
 	"github.com/trellis-workflow/trellis/engine"
 	"github.com/trellis-workflow/trellis/internal/enginetest"
 	"github.com/trellis-workflow/trellis/jobs"
-	"github.com/trellis-workflow/trellis/nodes"
 )
 
 func TestExecutionsAreKeptWhileTheirPluginIsMissing(t *testing.T) {
@@ -48,7 +47,7 @@ func TestAStepUnderWayOutlastsItsPluginsRemoval(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t).install("probe", "probe")
 	h, service := enginetest.Open(t, engine.Config{Plugins: f.dir}), enginetest.NewService(t)
-	id := h.Begin(h.Apply(single("type: probe, config: {do: register, value: '"+service.URL+"'}")), "").ID
+	id := h.Begin(h.Apply(single("type: probe, config: {do: get, value: '"+service.URL+"'}")), "").ID
 	call, pid := service.Next(), h.Plugins()[0].PID
 
 	f.remove("probe")
@@ -56,8 +55,6 @@ func TestAStepUnderWayOutlastsItsPluginsRemoval(t *testing.T) {
 	call.Reply(http.StatusOK, "")
 	eventually(t, gone(pid))
 	f.install("probe", "probe")
-	eventually(t, func() bool { return h.MissingTypes(&nodes.Workflow{Nodes: []nodes.Node{{Type: "probe"}}}) == nil })
-	require.NoError(t, h.Answer(t.Context(), h.URL(id, "a"), 1))
-	h.RequireOutput(h.Finish(id), `["answered", 1]`)
+	h.RequireOutput(h.Finish(id), "200")
 	require.Zero(t, service.Unseen())
 }

@@ -31,7 +31,7 @@ func Restore(program *Program, execution jobs.Execution, snapshot *Snapshot, hos
 	p.outputNode, p.openFrames = saved.OutputNode, len(r.frames)
 	p.paused, p.mailbox.seen = saved.Paused, saved.SignalIDs
 	for _, kept := range saved.Signals {
-		p.mailbox.kept = append(p.mailbox.kept, mail{kept.Name, r.value(kept.Value)})
+		p.mailbox.kept = append(p.mailbox.kept, mail{r.text(kept.Name), r.value(kept.Value)})
 	}
 	if saved.Earlier != nil {
 		entries, _ := r.value(saved.Earlier.Entries).([]any)
@@ -59,7 +59,9 @@ func (s *Snapshot) PendingJobs() ([]jobs.Job, error) {
 		}
 		if f.Job.Status == jobs.Pending {
 			job := r.job(&f.Job)
-			job.Wait = f.Job.Wait
+			if job.Wait = f.Job.Wait; job.Wait != nil && job.Wait.Reason == jobs.WaitSignal {
+				job.Wait.Name = r.text(f.Job.Signal)
+			}
 			pending = append(pending, job)
 		}
 		paths = append(paths, f.Open...)
@@ -124,7 +126,7 @@ func (r *restorer) frame(w *path, saved *savedFrame) *frame {
 		job: r.job(&saved.Job), step: w.chain[w.next-1], path: w, phase: saved.Phase, state: r.value(saved.State),
 		outsideAt: saved.OutsideAt.time(), turn: saved.Turn, ticket: saved.Ticket, deadline: saved.Deadline.time(),
 		until: saved.Until.time(), retryAt: saved.RetryAt.time(), setback: r.failure(saved.Setback), linger: saved.Linger,
-		signal: saved.Signal, child: saved.Child, attached: saved.Attached,
+		signal: r.text(saved.Job.Signal), child: saved.Child, attached: saved.Attached,
 	}
 	f.bound, _ = r.value(saved.Bound).(map[string]any)
 	f.outside = r.signal(f, &saved.Outside)

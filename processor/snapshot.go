@@ -38,8 +38,8 @@ type savedProcess struct {
 }
 
 type savedMail struct {
-	Name  string `json:"name"`
-	Value slot   `json:"value,omitzero"`
+	Name  slot `json:"name"`
+	Value slot `json:"value,omitzero"`
 }
 
 type savedEarlier struct {
@@ -79,7 +79,6 @@ type savedFrame struct {
 	Queued    []savedBranch         `json:"queued,omitempty"`
 	Highest   map[string]savedRound `json:"highest,omitempty"`
 	Linger    bool                  `json:"linger,omitzero"`
-	Signal    string                `json:"signal,omitzero"`
 	Child     string                `json:"child,omitzero"`
 	Attached  []string              `json:"attached,omitempty"`
 }
@@ -96,7 +95,9 @@ type savedJob struct {
 	Attempts  int         `json:"attempts,omitzero"`
 	StartedAt instant     `json:"startedAt"`
 	Wait      *jobs.Wait  `json:"wait,omitzero"`
-	Marks     jobs.Marks  `json:"marks,omitzero"`
+	// Signal is the name that it waits for. That may come from data, so Wait is saved without it.
+	Signal slot       `json:"signal,omitzero"`
+	Marks  jobs.Marks `json:"marks,omitzero"`
 }
 
 type savedSignal struct {
@@ -137,7 +138,7 @@ func (p *Process) snapshot() (*Snapshot, error) {
 	var s saver
 	saved := savedProcess{Main: s.path(p.main), OutputNode: p.outputNode, Paused: p.paused, SignalIDs: p.mailbox.seen}
 	for _, kept := range p.mailbox.kept {
-		saved.Signals = append(saved.Signals, savedMail{kept.name, s.slot(kept.value)})
+		saved.Signals = append(saved.Signals, savedMail{s.slot(kept.name), s.slot(kept.value)})
 	}
 	if p.earlier != nil {
 		saved.Earlier = &savedEarlier{s.slot(p.earlier.entries), p.earlier.taken.Bytes()}
@@ -197,7 +198,7 @@ func (s *saver) frame(f *frame) *savedFrame {
 		Job: s.job(f), Phase: f.phase, State: s.slot(state), Outside: s.signal(f.outside),
 		OutsideAt: instantOf(f.outsideAt), Turn: f.turn, Ticket: f.ticket, Deadline: instantOf(f.deadline),
 		Until: instantOf(f.until), RetryAt: instantOf(f.retryAt), Setback: s.failure(f.setback), Linger: f.linger,
-		Signal: f.signal, Child: f.child, Attached: f.attached,
+		Child: f.child, Attached: f.attached,
 	}
 	if f.bound != nil {
 		saved.Bound = s.slot(f.bound)
@@ -225,6 +226,12 @@ func (s *saver) job(f *frame) savedJob {
 	saved := savedJob{
 		ID: job.ID, Node: job.Node, Rounds: job.Rounds, Status: job.Status, Input: s.slot(job.Input),
 		Result: s.slot(job.Result), Attempts: job.Attempts, StartedAt: instantOf(job.StartedAt), Wait: f.wait(), Marks: job.Marks,
+	}
+	if f.signal != "" {
+		saved.Signal = s.slot(f.signal)
+	}
+	if saved.Wait != nil && saved.Wait.Reason == jobs.WaitSignal {
+		saved.Wait.Name = ""
 	}
 	if job.Error != "" {
 		saved.Error = s.slot(job.Error)

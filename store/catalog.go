@@ -14,7 +14,9 @@ type Catalog struct {
 	Versions map[string]int
 	// Triggers has an entry for each of the same workflows.
 	Triggers map[string]Triggers
-	Env      []Variable
+	// Deleted names those of them that are gone.
+	Deleted []string
+	Env     []Variable
 	// Secrets holds every value that is to be masked.
 	Secrets []string
 }
@@ -36,6 +38,9 @@ func (s *Store) CatalogSince(ctx context.Context, revision int64) (*Catalog, err
 	var err error
 	for _, workflow := range changed {
 		catalog.Versions[workflow.Key] = workflow.Version
+		if workflow.Deleted {
+			catalog.Deleted = append(catalog.Deleted, workflow.Key)
+		}
 		if catalog.Triggers[workflow.Key], err = workflow.triggers(); err != nil {
 			return nil, err
 		}

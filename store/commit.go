@@ -127,7 +127,7 @@ func (r *Record) changingValues(e *encoder, pass Pass) []any {
 	return append(make([]any, 0, len(firstColumns)),
 		execution.ID, r.Revision, string(execution.Status), pass.Owner, micros(pass.WakeAt),
 		micros(execution.CreatedAt), micros(execution.UpdatedAt), micros(execution.TimeoutAt), int64(execution.Jobs),
-		e.value(execution.Output), e.failure(execution.Error), e.plain(execution.WaitingFor, len(execution.WaitingFor) > 0),
+		e.value(execution.Output), e.failure(execution.Error), e.plain(pass.Masker.Waits(execution.WaitingFor), len(execution.WaitingFor) > 0),
 		e.snapshot(pass.Snapshot), r.history, e.plain(execution.Tags, len(execution.Tags) > 0),
 	)
 }

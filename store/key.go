@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 
 	"github.com/trellis-workflow/trellis/internal/secrets"
 )
@@ -13,18 +14,22 @@ func (s *Store) Key() *secrets.Key { return s.key }
 
 // unlock reads the data key, having made one if the database is new.
 func (s *Store) unlock(ctx context.Context, config Config) error {
-	var wrapped []byte
-	err := s.writer.NewRaw("SELECT data_key FROM installation").Scan(ctx, &wrapped)
+	_, err := s.readKey(ctx, config.Passphrase)
 	if errors.Is(err, sql.ErrNoRows) {
 		return s.createKey(ctx, config)
 	}
-	if err != nil {
-		return err
-	}
-	if s.key, err = secrets.Unwrap(config.Passphrase, wrapped); errors.Is(err, secrets.ErrWrongKey) {
-		return ErrWrongKey
-	}
 	return err
+}
+
+// readKey unwraps the data key, and gives it as it is stored.
+func (s *Store) readKey(ctx context.Context, passphrase string) (wrapped []byte, err error) {
+	if err := s.writer.NewRaw("SELECT data_key FROM installation").Scan(ctx, &wrapped); err != nil {
+		return nil, fmt.Errorf("reading the database's key: %w", err)
+	}
+	if s.key, err = secrets.Unwrap(passphrase, wrapped); errors.Is(err, secrets.ErrWrongKey) {
+		return nil, ErrWrongKey
+	}
+	return wrapped, err
 }
 
 func (s *Store) createKey(ctx context.Context, config Config) (err error) {

@@ -45,8 +45,8 @@ func (s *Store) releaseOrphans(ctx context.Context, now time.Time) (int64, error
 	return released, s.wrap("releasing the executions of servers that are gone", err)
 }
 
-// Knock moves an execution's revision on and changes nothing else. Its owner
-// must then read it again, which leaves time for another server's commit.
+// Knock moves an execution's revision on and changes nothing else, which asks
+// its owner to leave time for another server's commit.
 func (s *Store) Knock(ctx context.Context, id string) error {
 	_, err := s.writer.ExecContext(ctx, `UPDATE executions SET revision = revision + 1 WHERE id = ? AND owner IS NOT NULL`, id)
 	return s.wrap("interrupting the owner of an execution", err)

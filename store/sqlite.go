@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -20,7 +21,13 @@ import (
 type sqlite struct {
 	reader, writer *bun.DB
 	file           *flock.Flock
-	prepared       map[*statement]*sql.Stmt // used by the one writer alone
+	// log is the path of the write-ahead log, if there is one.
+	log        string
+	maxLogSize int64
+
+	// These are used by the one writer alone.
+	prepared    map[*statement]*sql.Stmt
+	triedAtSize int64
 }
 
 func openSQLite(path string) (*sqlite, error) {
@@ -34,9 +41,9 @@ func openSQLite(path string) (*sqlite, error) {
 	if err != nil {
 		return nil, err
 	}
-	// FULL flushes the log at each commit. The size limit gives back its space after a burst.
+	// FULL flushes the log at each commit.
 	s.writer, err = openSQLitePool(name+"&_txlock=immediate&_pragma=auto_vacuum(INCREMENTAL)&_pragma=journal_mode(WAL)"+
-		"&_pragma=synchronous(FULL)&_pragma=journal_size_limit(67108864)&_pragma=wal_autocheckpoint(4000)&_pragma=cache_size(-16000)", 1)
+		"&_pragma=synchronous(FULL)&_pragma=wal_autocheckpoint(4000)&_pragma=cache_size(-16000)", 1)
 	if err == nil {
 		s.reader, err = openSQLitePool(name+"&_pragma=query_only(1)", max(4, runtime.GOMAXPROCS(0)))
 	}
@@ -66,8 +73,18 @@ func (s *sqlite) claimFile(path string) (string, error) {
 	if err != nil {
 		return "", errors.Join(err, s.file.Unlock())
 	}
+	// SQLite keeps the log beside the file itself, not beside a link to it.
+	if path, err = filepath.EvalSymlinks(path); err != nil {
+		return "", errors.Join(err, s.file.Unlock())
+	}
+	s.log, s.maxLogSize = path+"-wal", maxLogSize
+	return sqliteName(path), nil
+}
+
+// sqliteName gives the driver's name for the file at an absolute path.
+func sqliteName(path string) string {
 	name := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
-	return name.String() + "?_pragma=busy_timeout(10000)", nil
+	return fmt.Sprintf("%s?_pragma=busy_timeout(%d)", &name, busyTimeout.Milliseconds())
 }
 
 func openSQLitePool(name string, connections int) (*bun.DB, error) {
@@ -81,6 +98,7 @@ func openSQLitePool(name string, connections int) (*bun.DB, error) {
 }
 
 func (s *sqlite) databases() (reader, writer *bun.DB) { return s.reader, s.writer }
+func (s *sqlite) leases() *bun.DB                     { return s.writer }
 func (*sqlite) exclusive() bool                       { return true }
 func (*sqlite) now() string                           { return "CAST(unixepoch('subsec') * 1000000 AS INTEGER)" }
 func (*sqlite) lock() string                          { return "" }
@@ -110,6 +128,7 @@ func (s *sqlite) write(ctx context.Context, fenced []*bulk, rest func(map[string
 	if err := s.prepare(ctx); err != nil {
 		return nil, err
 	}
+	s.boundLog(ctx)
 	passed := map[string]bool{}
 	return passed, s.writer.RunInTx(ctx, nil, func(ctx context.Context, tx bun.Tx) error {
 		if err := s.run(ctx, tx, fenced, passed); err != nil || rest == nil {

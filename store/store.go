@@ -59,6 +59,8 @@ type Store struct {
 // dialect is all that differs between the databases.
 type dialect interface {
 	databases() (reader, writer *bun.DB)
+	// leases is where servers' leases are kept, which must not queue behind other queries.
+	leases() *bun.DB
 	// exclusive reports whether no other server can be using the database.
 	exclusive() bool
 	// now is SQL for the database's clock, in microseconds.
@@ -75,6 +77,8 @@ type dialect interface {
 	// refused reports whether the database has turned a statement down for what
 	// it holds, so that it was not made and never will be.
 	refused(err error) bool
+	// reclaim gives free space back to the file system.
+	reclaim(ctx context.Context) error
 	close() error
 }
 

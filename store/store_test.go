@@ -162,13 +162,13 @@ func TestALargeValueIsStoredOnce(t *testing.T) {
 		first := pass("x", 0, rows)
 		first.Execution.Input = map[string]any{"rows": rows}
 		require.NoError(t, s.Commit(&store.Record{}, first))
-		blobs := store.Count(t, s, "blobs")
+		blobs := store.CountRows(t, s, "blobs")
 		require.Greater(t, blobs, 5)
 
 		loaded, err := s.Load(t.Context(), "x")
 		require.NoError(t, err)
 		require.NoError(t, s.Commit(loaded.Record, pass("x", 1, loaded.Execution.Input, []any{rows})))
-		require.Equal(t, blobs, store.Count(t, s, "blobs"))
+		require.Equal(t, blobs, store.CountRows(t, s, "blobs"))
 		require.Equal(t, []any{rows, first.Execution.Input, []any{rows}}, results(t, s, "x", 0, 3))
 
 		list, err := s.Executions(t.Context(), store.ExecutionFilter{Limit: 1})

@@ -29,6 +29,7 @@ type workflowRow struct {
 	Title     []byte
 	Enabled   bool
 	Triggers  []byte
+	Deleted   bool
 	Changed   int64
 	CreatedAt int64
 	UpdatedAt int64
@@ -68,7 +69,7 @@ func (s *Store) Publish(ctx context.Context, definition *nodes.Workflow, now tim
 		}
 		same, err := tx.NewSelect().Model((*versionRow)(nil)).
 			Where("workflow = ? AND version = ? AND fingerprint = ?", row.Key, row.Version, version.Fingerprint).Exists(ctx)
-		if changed = !same; same || err != nil {
+		if changed = !same || row.Deleted; !changed || err != nil {
 			return err
 		}
 		version.Version = row.Version + 1
@@ -78,11 +79,19 @@ func (s *Store) Publish(ctx context.Context, definition *nodes.Workflow, now tim
 		if err := row.setTriggers(definition, now); err != nil {
 			return err
 		}
+		row.Enabled, row.Deleted = row.Enabled || row.Deleted, false
 		row.Version, row.Title, row.Changed, row.UpdatedAt = version.Version, []byte(definition.Title), revision, micros(now)
 		_, err = tx.NewUpdate().Model(&row).WherePK().Exec(ctx)
 		return err
 	})
 	return row.workflow(), changed, err
+}
+
+// DeleteWorkflow removes a workflow from the catalog. Its versions stay, for its executions.
+func (s *Store) DeleteWorkflow(ctx context.Context, key string) error {
+	return s.changeCatalog(ctx, "workflow "+key, func(tx bun.Tx, revision int64) error {
+		return tx.NewRaw("UPDATE workflows SET deleted = true, triggers = NULL, changed = ? WHERE key = ? AND NOT deleted RETURNING key", revision, key).Scan(ctx, &key)
+	})
 }
 
 // Workflow reads one workflow.
@@ -95,7 +104,7 @@ func (s *Store) Workflow(ctx context.Context, key string) (Workflow, error) {
 // Workflows lists up to limit workflows whose keys come after the given one.
 func (s *Store) Workflows(ctx context.Context, after string, limit int) ([]Workflow, error) {
 	var rows []workflowRow
-	if err := s.reader.NewSelect().Model(&rows).Where("key > ?", after).Order("key").Limit(int64(limit)).Scan(ctx); err != nil {
+	if err := s.reader.NewSelect().Model(&rows).Where("key > ? AND NOT deleted", after).Order("key").Limit(int64(limit)).Scan(ctx); err != nil {
 		return nil, s.wrap("listing workflows", err)
 	}
 	list := make([]Workflow, len(rows))

@@ -68,18 +68,6 @@ type Subscription struct {
 // Active reports whether the subscription is to fire.
 func (s *Subscription) Active() bool { return s.Enabled && s.Err == nil }
 
-// Firing is one cause for an execution.
-type Firing struct {
-	// ID is the execution's. The same id again starts nothing, on any server, so make
-	// it from the type, the workflow and what happened, in at most 200 bytes.
-	ID string
-	// Input and Context are any Go values that JSON can hold.
-	Input   any
-	Context map[string]any
-	// Chain lists the workflows that caused the firing, if any did.
-	Chain []string
-}
-
 // Cursor is a little that a trigger keeps between restarts and shares between
 // servers. It is stored as it is, so it must hold no secret.
 type Cursor struct {

@@ -16,7 +16,7 @@ func controlCommands() []*cobra.Command {
 	return []*cobra.Command{
 		controlCommand("pause", "Keep an execution from beginning any more nodes", (*client.Client).Pause),
 		controlCommand("continue", "Let a paused execution go on", (*client.Client).Continue),
-		cancelCommand(), retryCommand(), signalCommand(), updateCommand(),
+		cancelCommand(), retryCommand(), signalCommand(), updateCommand(), executionsDeleteCommand(),
 	}
 }
 
@@ -133,4 +133,18 @@ func updateCommand() *cobra.Command {
 	cli.PairsFlag(cmd.Flags(), &request.Tags, "tag", "a tag to set, as `NAME=VALUE`; without the value it is removed")
 	cli.DeadlineFlag(cmd.Flags(), &request.TimeoutAt)
 	return cmd
+}
+
+func executionsDeleteCommand() *cobra.Command {
+	return cli.Remote(&cobra.Command{
+		Use:     "delete ID",
+		Short:   "Delete a finished execution and its history",
+		Example: `  trellis executions delete order-17`,
+		Args:    cli.Args("ID"),
+	}, func(cmd *cobra.Command, server *client.Client, args []string) error {
+		if err := server.DeleteExecution(cmd.Context(), args[0]); err != nil {
+			return err
+		}
+		return cli.Say(cmd, map[string]string{"deleted": args[0]}, "deleted %s", args[0])
+	})
 }

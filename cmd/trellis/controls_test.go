@@ -34,5 +34,8 @@ func TestControllingExecutions(t *testing.T) {
 	for _, mistake := range [][]string{{}, {id, "--workflow", "waits"}, {"--workflow=", "--since", "1h"}} {
 		require.Equal(t, 2, servertest.Run(t, s.Command(append([]string{"executions", "cancel"}, mistake...)...)).Status)
 	}
+	require.Contains(t, refuse(t, s.Command("executions", "delete", id)), "cancel it first")
 	require.Regexp(t, id+` +waits +done`, executions("cancel", "--workflow", "waits"))
+	executions("delete", id)
+	require.Contains(t, refuse(t, s.Command("executions", "get", id)), "there is no execution")
 }

@@ -27,7 +27,8 @@ func rootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		runCommand(), validateCommand(), testCommand(), serveCommand(), applyCommand(), startCommand(),
-		executionsCommand(), workflowsCommand(), envCommand(), versionCommand(),
+		backupCommand(), keyCommand(),
+		executionsCommand(), workflowsCommand(), envCommand(), pluginCommand(), versionCommand(),
 	)
 	return root
 }

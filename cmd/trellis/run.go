@@ -30,6 +30,7 @@ is 0 only if it completed. Ctrl-C cancels it.`,
 	cli.InputFlag(flags, &input)
 	cli.PairsFlag(flags, &options.Env, "env", "set env.NAME to a text, as `NAME=VALUE`")
 	cli.AllowHostsFlag(flags, &options.AllowHosts)
+	pluginsFlag(cmd, &options.Plugins)
 	flags.BoolVar(&options.Jobs, "jobs", false, "print the jobs too")
 	return cmd
 }

@@ -41,8 +41,10 @@ Two settings come from the environment alone:
 	flags.StringVar(&config.Engine.DataDir, "data", server.DefaultDataDir, "the data `folder`")
 	flags.StringVar(&config.Listen, "listen", server.DefaultAddress, "the `address` to listen on")
 	flags.StringVar(&config.Engine.PublicURL, "url", "", "the public `URL` in callback URLs; by default the address listened on")
+	flags.Func("retain", "how `long` to keep finished executions, as 30d or completed=7d,failed=90d; by default for ever", config.Engine.Retention.Set)
 	flags.BoolVar(&jsonLogs, "json", false, "write the log as JSON")
 	cli.AllowHostsFlag(flags, &config.Engine.AllowHosts)
 	flags.VisitAll(cli.FromEnvironment)
+	pluginsFlag(cmd, &config.Engine.Plugins)
 	return cmd
 }

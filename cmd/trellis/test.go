@@ -16,5 +16,6 @@ func testCommand() *cobra.Command {
 		RunE:    func(cmd *cobra.Command, paths []string) error { return cli.Test(cmd, paths, options) },
 	}
 	cli.AllowHostsFlag(cmd.Flags(), &options.Engine.AllowHosts)
+	pluginsFlag(cmd, &options.Engine.Plugins)
 	return cmd
 }

@@ -82,7 +82,7 @@ func (h *harness) received() []received {
 func (h *harness) compile(list string) (*processor.Program, nodes.Problems) {
 	client := egress.NewClient(egress.Policy{})
 	h.t.Cleanup(client.Close)
-	registry, err := instructions.NewRegistry(define(client, h.timeout), branches.Try())
+	registry, err := instructions.NewRegistry(define(client, "", h.timeout), branches.Try())
 	require.NoError(h.t, err)
 	file, problems := nodes.Parse([]byte("key: test\nnodes: " + list))
 	require.Empty(h.t, problems)

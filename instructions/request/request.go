@@ -33,10 +33,13 @@ const (
 	asAuto      = "auto"
 )
 
-// New is the node type that sends an HTTP request through the client.
-func New(client *egress.Client) instructions.Instruction { return define(client, defaultTimeout) }
+// New is the node type that sends an HTTP request through the client. ownURL is
+// where Trellis itself is reached, if anywhere.
+func New(client *egress.Client, ownURL string) instructions.Instruction {
+	return define(client, ownURL, defaultTimeout)
+}
 
-func define(client *egress.Client, timeout time.Duration) instructions.Instruction {
+func define(client *egress.Client, ownURL string, timeout time.Duration) instructions.Instruction {
 	return instructions.Define(instructions.Description{
 		Type:    "request",
 		Title:   "HTTP request",
@@ -49,7 +52,7 @@ func define(client *egress.Client, timeout time.Duration) instructions.Instructi
 			{Value: "body", Label: "Body"},
 			{Value: "bodyEncoding", Label: "Body encoding (base64, if it is not text)"},
 		},
-	}, request{ResponseType: asAuto, client: client, timeout: timeout, sizeLimit: defaultMaxResponseSize})
+	}, request{ResponseType: asAuto, client: client, ownURL: ownURL, timeout: timeout, sizeLimit: defaultMaxResponseSize})
 }
 
 type request struct {
@@ -63,6 +66,7 @@ type request struct {
 	MaxResponseSize instructions.Template `json:"maxResponseSize,omitzero" title:"Largest reply" doc:"A size such as 500KB or 20MiB, counted after decompression. The default is 10MiB."`
 
 	client    *egress.Client
+	ownURL    string
 	sizeLimit int64
 	// timeout applies to a node that has none of its own.
 	timeout time.Duration

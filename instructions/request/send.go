@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/trellis-workflow/trellis/instructions"
+	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/variables"
 )
 
@@ -28,6 +30,9 @@ func (r request) Work(ctx context.Context, call *instructions.Call) (instruction
 	}
 	// This keeps net/http from sending it again of its own accord.
 	req.Close = call.Node.AtMostOnce
+	if r.mayStartWorkflow(req) {
+		req.Header.Set(jobs.ChainHeader, strings.Join(call.Chain, " "))
+	}
 
 	outcome, err := r.exchange(req, input["authoredHost"] == true, call)
 	switch {

@@ -24,6 +24,7 @@ type RunOptions struct {
 	Input      any
 	Env        map[string]string
 	AllowHosts []string
+	Plugins    string
 	// Jobs prints the jobs too.
 	Jobs bool
 }
@@ -47,6 +48,7 @@ func Run(cmd *cobra.Command, path string, options RunOptions) error {
 	defer r.progress.Stop()
 	config := engine.Config{
 		AllowHosts: options.AllowHosts,
+		Plugins:    options.Plugins,
 		Logger:     slog.New(slog.NewTextHandler(r.progress, &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}
 	return server.WithEngine(ctx, config, func(eng *engine.Engine) error {

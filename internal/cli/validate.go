@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"log/slog"
+
 	"github.com/spf13/cobra"
 
 	"github.com/trellis-workflow/trellis/engine"
@@ -9,12 +11,13 @@ import (
 )
 
 // Validate reports every problem in the given workflow files and folders.
-func Validate(cmd *cobra.Command, paths []string) error {
+func Validate(cmd *cobra.Command, paths []string, plugins string) error {
 	files, err := readFiles(paths)
 	if err != nil {
 		return err
 	}
-	err = server.WithEngine(cmd.Context(), engine.Config{}, func(eng *engine.Engine) error {
+	logger := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	err = server.WithEngine(cmd.Context(), engine.Config{Plugins: plugins, Logger: logger}, func(eng *engine.Engine) error {
 		for _, f := range files {
 			f.validate(eng)
 		}

@@ -203,22 +203,27 @@ func TestAStaleCopyCannotOverwriteANewExecutionOfTheSameID(t *testing.T) {
 func TestACancelGetsInAgainstAnOwnerThatKeepsCommitting(t *testing.T) {
 	r := newRig(t)
 	owner := enginetest.On(t, r.database)
-	// Reading so long a list takes longer than one of the owner's passes.
-	list := make([]any, 100_000)
-	for i := range list {
-		list[i] = map[string]any{"n": int64(i)}
-	}
-	key := owner.Apply(`
+	id := owner.Begin(owner.Apply(`
 nodes:
   - key: each
     type: loop
     config: {target: 1000000}
-    branches: [{name: body, nodes: [{key: work, type: calculation, config: {expression: "sum(input.list[:1000], .n)"}}]}]`)
-	started, err := owner.Start(t.Context(), engine.StartRequest{Workflow: key, Input: map[string]any{"list": list}})
-	require.NoError(t, err)
-	ctx, cancel := context.WithTimeout(t.Context(), enginetest.Patience)
-	defer cancel()
-	cancelled, err := r.Cancel(ctx, started.ID)
+    branches: [{name: body, nodes: [{key: work, type: calculation, config: {expression: "sum(1..5000)"}}]}]`), "").ID
+	r.proxy.Delay(200 * time.Millisecond) // longer than one of the owner's passes
+	defer r.proxy.Delay(0)
+	sent := time.Now()
+	cancelled, err := r.Cancel(t.Context(), id)
 	require.NoError(t, err)
 	require.Equal(t, jobs.ExecutionCancelled, cancelled.Status)
+	require.Less(t, time.Since(sent), 15*time.Second)
+}
+
+func TestCommitsAreFlushedWhateverTheDatabasesDefault(t *testing.T) {
+	r := newRig(t)
+	_, err := r.sql.Exec(t.Context(), `ALTER DATABASE `+r.sql.Config().Database+` SET synchronous_commit = off;
+		ALTER DATABASE `+r.sql.Config().Database+` SET default_transaction_isolation = 'repeatable read';
+		ALTER TABLE executions ADD CHECK (current_setting('synchronous_commit') = 'on' AND current_setting('transaction_isolation') = 'read committed')`)
+	require.NoError(t, err)
+	r.Restart(0)
+	r.RequireOutput(r.Run("nodes: []", ""), "")
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -21,6 +22,7 @@ type Proxy struct {
 
 	target    string
 	intercept atomic.Pointer[func(*Link)]
+	latency   atomic.Int64
 	relays    sync.WaitGroup
 
 	mu    sync.Mutex
@@ -87,6 +89,9 @@ func (p *Proxy) Blackhole() (restore func()) {
 	return func() { set(false) }
 }
 
+// Delay holds each request up on its way to the database.
+func (p *Proxy) Delay(by time.Duration) { p.latency.Store(int64(by)) }
+
 // AtNextCommit calls a function just after the next commit of a pass has been
 // sent on. The reply is kept back until it returns.
 func (p *Proxy) AtNextCommit(act func(*Link)) { p.intercept.Store(&act) }
@@ -151,6 +156,7 @@ const (
 )
 
 func (p *Proxy) forward(l *Link, request []byte) {
+	time.Sleep(time.Duration(p.latency.Load()))
 	l.commits = l.commits || bytes.Contains(request, []byte("unnest("))
 	batch := bytes.HasPrefix(request, []byte(bindMessage)) && bytes.HasSuffix(request, []byte(syncMessage))
 	if l.commits && (batch && !l.inTransaction.Load() || bytes.HasSuffix(request, []byte("commit\x00"))) {

@@ -11,6 +11,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/trellis-workflow/trellis/jobs"
 )
 
 // Placeholder stands where a secret was.
@@ -154,4 +156,35 @@ func (m *Masker) Value(value any) (any, bool) {
 		}
 	}
 	return value, false
+}
+
+// Tags masks the names and values of tags, copying them only if one holds a secret.
+func (m *Masker) Tags(tags map[string]string) map[string]string {
+	var masked map[string]string
+	for name, value := range tags {
+		maskedName, inName := m.Text(name)
+		if value, found := m.Text(value); found || inName {
+			if masked == nil {
+				masked = maps.Clone(tags)
+			}
+			delete(masked, name)
+			masked[maskedName] = value
+		}
+	}
+	if masked != nil {
+		return masked
+	}
+	return tags
+}
+
+// Waits masks the names of the signals that are waited for, in the same way.
+func (m *Masker) Waits(waits []jobs.Wait) []jobs.Wait {
+	masked := waits
+	for i, wait := range waits {
+		if name, found := m.Text(wait.Name); found && wait.Reason == jobs.WaitSignal {
+			masked = slices.Clone(masked)
+			masked[i].Name = name
+		}
+	}
+	return masked
 }

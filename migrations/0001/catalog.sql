@@ -14,6 +14,8 @@ CREATE TABLE workflows (
     -- Whether its triggers fire, and what they are in the current version.
     enabled    BOOLEAN NOT NULL,
     triggers   {bytes},
+    -- The row stays, to tell other servers, and so that no version number is used twice.
+    deleted    BOOLEAN NOT NULL,
     -- The installation's catalog count at the last change.
     changed    BIGINT NOT NULL,
     created_at BIGINT NOT NULL,

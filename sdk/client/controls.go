@@ -28,6 +28,12 @@ func (c *Client) Update(ctx context.Context, id string, request UpdateRequest) (
 	return call[Execution](ctx, c, http.MethodPatch, executionPath(id), nil, &request)
 }
 
+// DeleteExecution removes a finished execution and its history.
+func (c *Client) DeleteExecution(ctx context.Context, id string) error {
+	_, err := call[struct{}](ctx, c, http.MethodDelete, executionPath(id), nil, nil)
+	return err
+}
+
 // Signal is a named message to an execution.
 type Signal struct {
 	Name string

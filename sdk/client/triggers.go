@@ -38,3 +38,9 @@ func (c *Client) EnableWorkflow(ctx context.Context, key string) (Workflow, erro
 func (c *Client) DisableWorkflow(ctx context.Context, key string) (Workflow, error) {
 	return call[Workflow](ctx, c, http.MethodPost, workflowPath(key)+"/disable", nil, nil)
 }
+
+// DeleteWorkflow removes a workflow. Its executions stay and go on.
+func (c *Client) DeleteWorkflow(ctx context.Context, key string) error {
+	_, err := call[struct{}](ctx, c, http.MethodDelete, workflowPath(key), nil, nil)
+	return err
+}

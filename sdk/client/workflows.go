@@ -21,6 +21,8 @@ type Workflow struct {
 	CreatedAt  time.Time      `json:"createdAt"`
 	UpdatedAt  time.Time      `json:"updatedAt" doc:"When the current version was saved."`
 	Definition jsontext.Value `json:"definition,omitzero" doc:"The workflow file as JSON, when one workflow is read."`
+
+	MissingTypes []string `json:"missingTypes,omitempty" doc:"When one workflow is read, the node types that it needs and the server lacks."`
 }
 
 // PutWorkflow saves and publishes a workflow file, YAML or JSON.

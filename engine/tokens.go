@@ -1,0 +1,104 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/trellis-workflow/trellis/internal/access"
+	"github.com/trellis-workflow/trellis/internal/secrets"
+	"github.com/trellis-workflow/trellis/nodes"
+)
+
+// Token is an API token, without its credential.
+type Token = access.Token
+
+const maxScope = 1000
+
+// TokenRequest asks for a token.
+type TokenRequest struct {
+	Name string
+	Role Role
+	// Workflows, unless it is nil, lists all that the token may touch. They need not exist yet.
+	Workflows []string
+	// User is the id or email address of a user for it to act for.
+	User string
+	// ExpiresIn is zero for a token that lasts until it is revoked.
+	ExpiresIn time.Duration
+}
+
+// CreateToken makes a token on a caller's behalf, and gives its credential, which is not kept.
+func (e *Engine) CreateToken(ctx context.Context, maker *Caller, request TokenRequest) (_ Token, credential string, _ error) {
+	if problems := request.check(maker); len(problems) > 0 {
+		return Token{}, "", problems
+	}
+	token := Token{
+		ID: uuid.Must(uuid.NewV7()).String(), Name: request.Name, Role: request.Role, Workflows: request.Workflows,
+		MadeBy: cmp.Or(maker.Token.MadeBy, maker.UserID()), CreatedAt: e.now(),
+	}
+	if request.ExpiresIn > 0 {
+		token.ExpiresAt = token.CreatedAt.Add(request.ExpiresIn)
+	}
+	if request.User != "" {
+		user, err := e.User(ctx, request.User)
+		switch {
+		case errors.Is(err, ErrNotFound):
+			return Token{}, "", invalid("user", "%v", err)
+		case err != nil:
+			return Token{}, "", err
+		case !user.Role.Covers(token.Role):
+			return Token{}, "", invalid("role", "is higher than the user's, which is %s", user.Role)
+		}
+		token.User = user.ID
+	}
+	credential = secrets.NewToken()
+	return token, credential, e.store.CreateToken(ctx, token, access.DigestOf(credential).String())
+}
+
+func (r TokenRequest) check(maker *Caller) nodes.Problems {
+	problems := append(checkText("name", r.Name, maxNameLength), checkRole(r.Role)...)
+	if strings.TrimSpace(r.Name) == "" {
+		problems = append(problems, invalid("name", "a token needs a name that says what it is for")...)
+	}
+	switch {
+	case r.Role.Valid() && !maker.Role.Covers(r.Role):
+		problems = append(problems, invalid("role", "is higher than your own")...)
+	case r.Workflows == nil:
+	case len(r.Workflows) == 0 || len(r.Workflows) > maxScope:
+		return append(problems, invalid("workflows", "name from 1 to %d workflows, or leave this out for a token that reaches all", maxScope)...)
+	case r.Role == access.Admin || r.Role == access.TaskOnly:
+		problems = append(problems, invalid("role", "a token that is kept to some workflows is an editor, operator or viewer")...)
+	}
+	for i, key := range r.Workflows {
+		if key == "" || strings.Contains(key, " ") || checkText("", key, nodes.MaxKeyLength) != nil {
+			return append(problems, invalid(nodes.Path("workflows").Index(i), "is not a workflow's key")...)
+		}
+	}
+	return problems
+}
+
+// Tokens lists up to limit tokens, the oldest first, after the one with the given id.
+func (e *Engine) Tokens(ctx context.Context, after string, limit int) ([]Token, error) {
+	if problems := checkText("cursor", after, MaxIDLength); problems != nil {
+		return nil, problems
+	}
+	return e.store.Tokens(ctx, after, limit)
+}
+
+// RevokeToken ends a token and its sessions: here at once, and on other servers within a second.
+func (e *Engine) RevokeToken(ctx context.Context, id string) (Token, error) {
+	unknown := notFound("there is no token with this id")
+	if uuid.Validate(id) != nil {
+		return Token{}, unknown
+	}
+	defer e.callers.forget()
+	token, err := e.store.DeleteToken(ctx, id)
+	if errors.Is(err, ErrNotFound) {
+		err = unknown
+	}
+	return token, err
+}
