@@ -1,0 +1,52 @@
+package nocobase
+
+import (
+	"github.com/trellis-workflow/trellis/internal/nocobase/terms"
+	"github.com/trellis-workflow/trellis/nodes"
+)
+
+// A nodeType maps one of NocoBase's.
+type nodeType struct {
+	// convert gives the nodes that stand for n, one of which has its key.
+	convert func(c *converter, n *node) []nodes.Node
+	// read translates a path into the result, where Trellis's has another form.
+	read func(c *converter, n *node, steps []string) terms.Term
+	// waits is set if, in a workflow that is not sync, other branches run meanwhile.
+	waits bool
+}
+
+// nodeTypes holds the node types that can be imported. Any other is refused.
+func nodeTypes() map[string]nodeType {
+	return map[string]nodeType{
+		"calculation":           {convert: convertCalculation},
+		"condition":             {convert: convertCondition},
+		"dateCalculation":       {convert: convertDateCalculation},
+		"delay":                 {convert: convertDelay, read: readOwnResult, waits: true},
+		"dynamic-calculation":   {convert: convertDynamicCalculation},
+		"end":                   {convert: convertEnd},
+		"json-query":            {convert: convertQuery},
+		"json-variable-mapping": {convert: convertMapping},
+		"loop":                  {convert: convertLoop, read: readOwnResult},
+		"multi-conditions":      {convert: convertMultiConditions, read: readOwnResult},
+		"output":                {convert: convertOutput},
+		"parallel":              {convert: convertParallel, read: readOwnResult},
+		"request":               {convert: convertRequest, read: readReply, waits: true},
+		"script":                {convert: convertScript, waits: true},
+		"variable":              {convert: convertVariable},
+	}
+}
+
+// A triggerType maps one of NocoBase's.
+type triggerType struct {
+	// convert sets the workflow's triggers.
+	convert func(c *converter, config object, workflow *nodes.Workflow)
+	// read translates a path into $context.
+	read func(c *converter, steps []string) terms.Term
+}
+
+// triggerTypes holds the triggers that can be imported. Any other is refused.
+func triggerTypes() map[string]triggerType {
+	return map[string]triggerType{
+		"custom-action": {convertCustomAction, readCustomAction},
+	}
+}
