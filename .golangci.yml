@@ -68,6 +68,7 @@ linters:
           allow:
             - github.com/trellis-workflow/trellis/instructions
             - github.com/trellis-workflow/trellis/internal/egress
+            - github.com/trellis-workflow/trellis/internal/mail
             - github.com/trellis-workflow/trellis/jobs
             - github.com/trellis-workflow/trellis/nodes
             - github.com/trellis-workflow/trellis/variables

@@ -23,6 +23,7 @@ import (
 	"github.com/trellis-workflow/trellis/instructions"
 	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/internal/egress"
+	"github.com/trellis-workflow/trellis/internal/mail"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/plugins"
 	"github.com/trellis-workflow/trellis/store"
@@ -44,6 +45,10 @@ type Config struct {
 	// AllowHosts lists the private addresses and CIDR ranges, or "private" for all
 	// of them, that a request may reach when its host comes from data.
 	AllowHosts []string
+	// SMTP is the smtp:// or smtps:// URL of the server that mail goes through, and
+	// MailFrom the address that it comes from. Without them, only a mailer node that
+	// names its own can send.
+	SMTP, MailFrom string
 	// Instructions are node types to add to the built-in ones.
 	Instructions []instructions.Instruction
 	// Triggers are types of trigger to add to the built-in ones.
@@ -68,6 +73,7 @@ type Engine struct {
 	logger    *slog.Logger
 	store     *store.Store
 	egress    *egress.Client
+	mail      *mail.Sender
 	// compiledIn holds the node types that are part of the program.
 	compiledIn []instructions.Instruction
 	plugins    *plugins.Host
@@ -110,6 +116,9 @@ func Open(ctx context.Context, config Config) (_ *Engine, err error) {
 	e.callers.forget()
 	policy, err := egress.ParsePolicy(config.AllowHosts)
 	if err != nil {
+		return nil, err
+	}
+	if e.mail, err = mail.NewSender(mail.Config{URL: config.SMTP, From: config.MailFrom, Policy: policy}); err != nil {
 		return nil, err
 	}
 	e.egress = egress.NewClient(policy)

@@ -43,6 +43,7 @@ Two settings come from the environment alone:
 	flags.StringVar(&config.Engine.PublicURL, "url", "", "the public `URL` in callback URLs; by default the address listened on")
 	flags.Func("retain", "how `long` to keep finished executions, as 30d or completed=7d,failed=90d; by default for ever", config.Engine.Retention.Set)
 	flags.BoolVar(&jsonLogs, "json", false, "write the log as JSON")
+	cli.MailFlags(flags, &config.Engine.SMTP, &config.Engine.MailFrom)
 	cli.AllowHostsFlag(flags, &config.Engine.AllowHosts)
 	flags.VisitAll(cli.FromEnvironment)
 	pluginsFlag(cmd, &config.Engine.Plugins)

@@ -41,6 +41,12 @@ func AllowHostsFlag(flags *pflag.FlagSet, hosts *[]string) {
 		"private `addresses` and ranges, or \"private\", that a request may reach when its host comes from data")
 }
 
+// MailFlags adds --smtp and --mail-from.
+func MailFlags(flags *pflag.FlagSet, smtp, from *string) {
+	flags.StringVar(smtp, "smtp", "", "the mail server's `URL`, as smtp://user:password@host:587 or smtps://...")
+	flags.StringVar(from, "mail-from", "", "the `address` that mail comes from")
+}
+
 // IDFlag adds --id. An empty one, as from a shell variable that is not set, is
 // refused: it would start a new execution each time.
 func IDFlag(flags *pflag.FlagSet, id *string) {
