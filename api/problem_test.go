@@ -32,7 +32,7 @@ func TestInternalCausesGoToTheLogAlone(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var log bytes.Buffer
-			s, reply := &server{logger: slog.New(slog.NewTextHandler(&log, nil))}, httptest.NewRecorder()
+			s, reply := &server{bodies: newBodyBudgets(1), logger: slog.New(slog.NewTextHandler(&log, nil))}, httptest.NewRecorder()
 			s.handler(route{public: true, handle: test.handle})(reply, httptest.NewRequestWithContext(t.Context(), "GET", "/callbacks/credential", nil))
 
 			var problem client.Problem
