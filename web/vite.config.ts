@@ -1,0 +1,12 @@
+import react from "@vitejs/plugin-react";
+import { defineConfig } from "vitest/config";
+
+const server = process.env.TRELLIS_URL ?? "http://127.0.0.1:7420";
+
+export default defineConfig({
+  plugins: [react()],
+  // The content security policy allows no data: URLs, so nothing is inlined.
+  build: { assetsInlineLimit: 0, modulePreload: { polyfill: false }, reportCompressedSize: false },
+  server: { proxy: { "/v1": server, "/auth": server } },
+  test: { include: ["src/**/*.test.ts", "tests/**/*.test.ts"], fileParallelism: false },
+});
