@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/sdk/client"
 	"github.com/trellis-workflow/trellis/variables"
@@ -18,34 +19,34 @@ func (s *server) draftRoutes() []route {
 	const path = "/v1/workflows/{key}/draft"
 	return []route{{
 		id: "listDrafts", summary: "List the workflows that have unpublished edits",
-		method: http.MethodGet, path: "/v1/drafts", handle: s.listDrafts,
+		method: http.MethodGet, path: "/v1/drafts", role: access.Viewer, handle: s.listDrafts,
 		query: paged(), replies: ok(client.List[client.Draft]{}),
 	}, {
 		id: "getDraft", summary: "Read a workflow's draft, or its current version as one",
-		method: http.MethodGet, path: path, handle: s.getDraft, replies: ok(client.Draft{}),
+		method: http.MethodGet, path: path, role: access.Viewer, handle: s.getDraft, replies: ok(client.Draft{}),
 	}, {
 		id: "putDraft", summary: "Replace a draft with a workflow file; with no revision, begin a new workflow",
-		method: http.MethodPut, path: path, handle: s.putDraft, query: []parameter{revisionParameter},
+		method: http.MethodPut, path: path, role: access.Editor, handle: s.putDraft, query: []parameter{revisionParameter},
 		body: &payload{like: map[string]any{}, media: []string{mediaYAML, mediaJSON}, required: true}, replies: ok(client.Draft{}),
 	}, {
 		id: "discardDraft", summary: "Throw a draft away",
-		method: http.MethodDelete, path: path, handle: s.discardDraft, query: []parameter{revisionParameter},
+		method: http.MethodDelete, path: path, role: access.Editor, handle: s.discardDraft, query: []parameter{revisionParameter},
 		replies: []reply{{http.StatusNoContent, "It is gone.", nil}},
 	}, {
 		id: "editDraft", summary: "Change the graph of a draft",
-		method: http.MethodPost, path: path + "/edits", handle: s.editDraft,
+		method: http.MethodPost, path: path + "/edits", role: access.Editor, handle: s.editDraft,
 		body: &payload{like: client.EditRequest{}, required: true}, replies: ok(client.Draft{}),
 	}, {
 		id: "publishDraft", summary: "Make a draft the current version",
-		method: http.MethodPost, path: path + "/publish", handle: s.publishDraft,
+		method: http.MethodPost, path: path + "/publish", role: access.Editor, handle: s.publishDraft,
 		body: &payload{like: client.PublishRequest{}, required: true}, replies: ok(savedWorkflow{}),
 	}, {
 		id: "tryDraft", summary: "Run a draft, or one node of it, with chosen nodes mocked and nothing stored",
-		method: http.MethodPost, path: path + "/trial", handle: s.tryDraft,
+		method: http.MethodPost, path: path + "/trial", role: access.Editor, handle: s.tryDraft,
 		body: &payload{like: client.TrialRequest{}}, replies: ok(client.Trial{}),
 	}, {
 		id: "getPlace", summary: "List the node types and variables available at a place in a draft",
-		method: http.MethodGet, path: path + "/place", handle: s.getPlace, replies: ok(client.Place{}),
+		method: http.MethodGet, path: path + "/place", role: access.Editor, handle: s.getPlace, replies: ok(client.Place{}),
 		query: []parameter{
 			{"node", "The place of this node.", ""}, {"after", "The position after this node.", ""},
 			{"opener", "The start of a branch of this node.", ""}, {"branch", "That branch.", ""},

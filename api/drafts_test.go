@@ -126,6 +126,14 @@ func TestAPlaceOffersTypesAndVariables(t *testing.T) {
 	require.NotContains(t, paths, "scopes.each")
 }
 
+func TestAPlaceOffersWhatATriggerDeclaresBeforeAnyRun(t *testing.T) {
+	f := setup(t)
+	f.publish(t, "told", "{key: told, triggers: [{type: event, config: {name: order.created}}], nodes: []}")
+	place, err := f.Place(t.Context(), "told", "", nodes.Position{})
+	require.NoError(t, err)
+	require.Contains(t, variablePaths("", place.Variables), "context.event.name")
+}
+
 func TestATrialStoresNothing(t *testing.T) {
 	f, ctx := setup(t), t.Context()
 	_, err := f.SaveDraft(ctx, "order", "", []byte(strings.Replace(orderFile, "nodes:\n", "nodes:\n  - {key: wait, type: delay, config: {duration: 30d}}\n", 1)))
@@ -170,6 +178,9 @@ nodes:
 	page = f.asAdmin(t, http.MethodGet, "/v1/executions/"+id+"/jobs?node=a&status=error&cursor="+page["next"].(string), "").object(t, http.StatusOK)
 	require.Equal(t, []any{200}, page["items"].([]any)[0].(map[string]any)["rounds"])
 	require.Nil(t, page["next"])
+	page = f.asAdmin(t, http.MethodGet, "/v1/executions/"+id+"/jobs?fromRound=298", "").object(t, http.StatusOK)
+	require.Len(t, page["items"], 2)
+	require.Equal(t, []any{298}, page["items"].([]any)[0].(map[string]any)["rounds"])
 
 	stats, err := f.Stats(ctx, "", time.Now().Add(-time.Minute), time.Hour)
 	require.NoError(t, err)

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/sdk/client"
 )
@@ -28,11 +29,11 @@ func (s *server) insightRoutes() []route {
 	workflow := parameter{"workflow", "Only those of this workflow.", ""}
 	return []route{{
 		id: "listNodes", summary: "Count an execution's jobs by node and status",
-		method: http.MethodGet, path: "/v1/executions/{id}/nodes", handle: s.listNodes,
+		method: http.MethodGet, path: "/v1/executions/{id}/nodes", role: access.Viewer, handle: s.listNodes,
 		query: paged(), replies: ok(client.List[client.NodeSummary]{}),
 	}, {
 		id: "getStats", summary: "Count executions and their durations by workflow, status and time",
-		method: http.MethodGet, path: "/v1/stats", handle: s.getStats, replies: ok(client.List[client.Count]{}),
+		method: http.MethodGet, path: "/v1/stats", role: access.Viewer, handle: s.getStats, replies: ok(client.List[client.Count]{}),
 		query: []parameter{
 			workflow,
 			{"since", "The start of the period; by default a day before its end.", time.Time{}},
@@ -41,7 +42,7 @@ func (s *server) insightRoutes() []route {
 		},
 	}, {
 		id: "followExecutions", summary: "Follow changes to the newest executions, or to one, as server-sent events",
-		method: http.MethodGet, path: "/v1/updates", handle: s.followExecutions,
+		method: http.MethodGet, path: "/v1/updates", role: access.Viewer, handle: s.followExecutions,
 		query:   []parameter{workflow, {"execution", "Only this one.", ""}},
 		replies: []reply{{http.StatusOK, "Each event's data is a list of {id, status}.", eventStream("")}},
 	}}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/sdk/client"
 )
@@ -15,8 +16,12 @@ import (
 func (s *server) jobRoutes() []route {
 	return []route{{
 		id: "listJobs", summary: "List an execution's jobs in the order in which they began",
-		method: http.MethodGet, path: "/v1/executions/{id}/jobs", handle: s.listJobs,
-		query:   paged(parameter{"node", "Only those of this node.", ""}, parameter{"status", "Only those with this status.", jobs.Pending}),
+		method: http.MethodGet, path: "/v1/executions/{id}/jobs", role: access.Viewer, handle: s.listJobs,
+		query: paged(
+			parameter{"node", "Only those of this node.", ""},
+			parameter{"status", "Only those with this status.", jobs.Pending},
+			parameter{"fromRound", "Only those in this round of the outermost loop around them, or in a later one.", 0},
+		),
 		replies: ok(client.List[client.Job]{}),
 	}}
 }
@@ -27,7 +32,7 @@ func (s *server) listJobs(c *call) error {
 	if err != nil {
 		c.query.refuseCursor()
 	}
-	filter := engine.JobFilter{Node: c.query.text("node"), Status: jobs.Status(c.query.text("status"))}
+	filter := engine.JobFilter{Node: c.query.text("node"), Status: jobs.Status(c.query.text("status")), FromRound: c.query.count("fromRound")}
 	if filter.Status != "" && !slices.Contains(jobs.Statuses(), filter.Status) {
 		c.query.fail("status", "unknown status", "use "+strings.Join(names(jobs.Statuses()), ", "))
 	}

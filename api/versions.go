@@ -8,6 +8,7 @@ import (
 
 	"github.com/trellis-workflow/trellis/engine"
 	"github.com/trellis-workflow/trellis/examples"
+	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/sdk/client"
 )
@@ -19,27 +20,27 @@ func (s *server) versionRoutes() []route {
 	)
 	return []route{{
 		id: "listVersions", summary: "List a workflow's versions, the newest first",
-		method: http.MethodGet, path: path + "/versions", handle: s.listVersions,
+		method: http.MethodGet, path: path + "/versions", role: access.Viewer, handle: s.listVersions,
 		query: paged(), replies: ok(client.List[client.Version]{}),
 	}, {
 		id: "diffWorkflow", summary: "Compare two states of a workflow; by default, the current version with the draft",
-		method: http.MethodGet, path: path + "/diff", handle: s.diffWorkflow,
+		method: http.MethodGet, path: path + "/diff", role: access.Viewer, handle: s.diffWorkflow,
 		query: []parameter{{"from", state, ""}, {"to", state, ""}}, replies: ok(client.Diff{}),
 	}, {
 		id: "exportWorkflow", summary: "Read a workflow as a YAML file; by default, the current version",
-		method: http.MethodGet, path: path + "/export", handle: s.exportWorkflow,
+		method: http.MethodGet, path: path + "/export", role: access.Viewer, handle: s.exportWorkflow,
 		query: []parameter{{"version", state, ""}}, replies: ok(client.File{}),
 	}, {
 		id: "rollBackWorkflow", summary: "Publish an earlier version again, as a new one",
-		method: http.MethodPost, path: path + "/rollback", handle: s.rollBackWorkflow,
+		method: http.MethodPost, path: path + "/rollback", role: access.Editor, handle: s.rollBackWorkflow,
 		body: &payload{like: client.RollbackRequest{}, required: true}, replies: ok(savedWorkflow{}),
 	}, {
 		id: "duplicateWorkflow", summary: "Begin a new workflow as a draft that copies this one",
-		method: http.MethodPost, path: path + "/duplicate", handle: s.duplicateWorkflow,
+		method: http.MethodPost, path: path + "/duplicate", role: access.Editor, handle: s.duplicateWorkflow,
 		body: &payload{like: client.DuplicateRequest{}, required: true}, replies: ok(client.Draft{}),
 	}, {
 		id: "listExamples", summary: "List example workflows to start from",
-		method: http.MethodGet, path: "/v1/examples", handle: s.listExamples,
+		method: http.MethodGet, path: "/v1/examples", role: access.Viewer, handle: s.listExamples,
 		query: paged(), replies: ok(client.List[client.File]{}),
 	}}
 }

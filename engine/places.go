@@ -62,13 +62,23 @@ func (e *Engine) Place(ctx context.Context, key, node string, at nodes.Position)
 	input, _ := variables.Decode(definition.Input) // none is no schema
 	place.Variables = []instructions.Variable{
 		{Value: string(variables.Input), Label: "Input", Children: merge(declared(input, 0), observed(sample.Input, 0))},
-		{Value: string(variables.Context), Label: "Trigger", Children: observed(sample.Context, 0)},
+		{Value: string(variables.Context), Label: "Trigger", Children: merge(e.triggerContext(definition), observed(sample.Context, 0))},
 		{Value: string(variables.Jobs), Label: "Earlier nodes", Children: offered(around.Earlier, results)},
 		{Value: string(variables.Scopes), Label: "Enclosing nodes", Children: scoped(around.Enclosing)},
 		{Value: string(variables.System), Label: "System", Children: named(processor.SystemNames())},
 		{Value: string(variables.Env), Label: "Variables and secrets", Children: named(slices.Sorted(maps.Keys(e.catalog.view().env)))},
 	}
 	return place, nil
+}
+
+// triggerContext gives the variables that a workflow's triggers declare.
+func (e *Engine) triggerContext(definition *nodes.Workflow) (tree []instructions.Variable) {
+	for _, description := range e.Triggers() {
+		if slices.ContainsFunc(definition.Triggers, func(t nodes.Trigger) bool { return t.Type == description.Type }) {
+			tree = merge(tree, description.Context)
+		}
+	}
+	return tree
 }
 
 // sample reads a workflow's last completed execution, or else its last, and its results by node.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/trellis-workflow/trellis/jobs"
 )
@@ -58,10 +59,20 @@ func (s *Store) Nodes(ctx context.Context, id string) ([]NodeSummary, error) {
 type JobFilter struct {
 	Node   string
 	Status jobs.Status
+	// FromRound leaves out the earlier rounds of the outermost loop around a job.
+	FromRound int
 }
 
 func (f JobFilter) matches(node, status []byte) bool {
 	return (f.Node == "" || f.Node == string(node)) && (f.Status == "" || string(f.Status) == string(status))
+}
+
+func (f JobFilter) matchesJob(job *jobs.Job) bool {
+	return f.matches([]byte(job.Node), []byte(job.Status)) && (f.FromRound == 0 || len(job.Rounds) > 0 && job.Rounds[0] >= f.FromRound)
+}
+
+func (f JobFilter) matchesLine(line []byte) bool {
+	return f.matches(jobHead(line)) && (f.FromRound == 0 || outerRound(line) >= f.FromRound)
 }
 
 // JobsWhere is Jobs for those that a filter chooses. It reports whether more follow.
@@ -77,13 +88,13 @@ func (s *Store) JobsWhere(ctx context.Context, id string, filter JobFilter, afte
 	// Jobs are stored as they settle, so the first few to begin are known only at the end.
 	lines := map[int][]byte{}
 	for _, job := range pending {
-		if job.ID > after && filter.matches([]byte(job.Node), []byte(job.Status)) {
+		if job.ID > after && filter.matchesJob(&job) {
 			lines[job.ID] = nil
 		}
 	}
 	last := row.jobCount
 	err = s.scanHistory(ctx, row, after+1, last, func(line []byte) bool {
-		if job := jobID(line); after < job && job <= last && filter.matches(jobHead(line)) {
+		if job := jobID(line); after < job && job <= last && filter.matchesLine(line) {
 			if lines[job] = bytes.Clone(line); len(lines) > 2*limit+2 {
 				last = slices.Sorted(maps.Keys(lines))[limit]
 				maps.DeleteFunc(lines, func(job int, _ []byte) bool { return job > last })
@@ -116,4 +127,11 @@ func jobHead(line []byte) (node, status []byte) {
 	node, line, _ = bytes.Cut(line, []byte(`","`))
 	status, _, _ = bytes.Cut(line, []byte(`"`))
 	return node, status
+}
+
+// outerRound reads the first of a line's rounds, or 0, without decoding the rest.
+func outerRound(line []byte) int {
+	_, line, _ = bytes.Cut(line, []byte(",["))
+	round, _ := strconv.Atoi(string(line[:max(0, bytes.IndexAny(line, ",]"))]))
+	return round
 }
