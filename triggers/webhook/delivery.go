@@ -40,7 +40,7 @@ func (c *Config) Firing(subscription *triggers.Subscription, request Request, en
 		firing.ID = subscription.ID(key)
 	}
 	for name := range headers {
-		if isCredential(name) || strings.EqualFold(name, string(c.Auth.Header)) {
+		if IsCredential(name) || strings.EqualFold(name, string(c.Auth.Header)) {
 			headers[name] = secrets.Placeholder
 		}
 	}
@@ -73,9 +73,9 @@ func (a *Auth) deliveryID(header http.Header, input any) (id string) {
 	return id
 }
 
-// isCredential reports whether a header's name, in lower case, is one that senders
+// IsCredential reports whether a header's name, in lower case, is one that senders
 // and proxies give to credentials. A signature is one: it lets a delivery be replayed.
-func isCredential(name string) bool {
+func IsCredential(name string) bool {
 	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '-' || r == '_' }) {
 		switch word {
 		case "authorization", "authentication", "auth", "cookie", "credential", "credentials", "password", "secret",
