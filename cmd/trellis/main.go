@@ -27,7 +27,7 @@ func rootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		runCommand(), validateCommand(), testCommand(), serveCommand(), applyCommand(), startCommand(),
-		backupCommand(), keyCommand(),
+		importCommand(), backupCommand(), keyCommand(),
 		executionsCommand(), workflowsCommand(), envCommand(), pluginCommand(), versionCommand(),
 	)
 	return root

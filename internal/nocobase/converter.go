@@ -3,6 +3,7 @@ package nocobase
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/trellis-workflow/trellis/internal/nocobase/terms"
@@ -27,6 +28,7 @@ type converter struct {
 	earlier *findings
 	types   map[string]nodeType
 	trigger triggerType
+	sync    bool
 
 	// current is the node being converted, or nil for the workflow's own settings.
 	current *node
@@ -60,12 +62,14 @@ func newConverter(source *graph, earlier *findings) *converter {
 }
 
 func (c *converter) workflow() *nodes.Workflow {
+	c.assignKeys()
+	c.sync = c.staysSync()
 	options := c.settings.object("options")
 	workflow := &nodes.Workflow{
 		Key:         workflowKey(c.settings),
 		Title:       c.settings.text("title"),
 		Description: c.settings.text("description"),
-		Sync:        c.settings.is("sync"),
+		Sync:        c.sync,
 		Timeout:     milliseconds(options.number("timeout")),
 	}
 	if len(options.list("deleteExecutionOnStatus")) > 0 {
@@ -83,15 +87,20 @@ func (c *converter) workflow() *nodes.Workflow {
 		c.trigger.read = func(*converter, []string) terms.Term { return path("context", terms.Anything) }
 	}
 
-	c.assignKeys()
 	workflow.Nodes = c.chain(c.main)
-	for _, emitted := range workflow.All() {
-		if workflow.Sync && emitted.Type == delayType {
-			workflow.Sync = false
-			c.warnAt(c.origins[emitted.Key], "a sync workflow cannot wait, so this one is no longer sync")
-		}
-	}
 	return workflow
+}
+
+// staysSync reports whether the workflow is sync, and can be so in Trellis.
+func (c *converter) staysSync() bool {
+	if !c.settings.is("sync") && c.settings.text("type") != "request-interception" {
+		return false
+	}
+	waiting := slices.IndexFunc(c.rows, func(n *node) bool { return c.types[n.kind].asyncOnly })
+	if waiting >= 0 {
+		c.warnAt(c.rows[waiting], "a sync workflow cannot wait, so this one is no longer sync")
+	}
+	return waiting < 0
 }
 
 func milliseconds(count float64) nodes.Duration {
@@ -109,14 +118,11 @@ func (c *converter) chain(chain []*node) []nodes.Node {
 			break
 		}
 		c.current = n
-		if kind, known := c.types[n.kind]; known {
-			converted = append(converted, kind.convert(c, n)...)
-		} else {
-			c.refuse("a node of the type %.40q cannot be imported", n.kind)
-			for _, b := range n.branches {
-				c.branch("", b.nodes) // for its own refusals
-			}
+		kind, known := c.types[n.kind]
+		if !known {
+			kind = refused(fmt.Sprintf("a node of the type %.40q cannot be imported", n.kind))
 		}
+		converted = append(converted, kind.convert(c, n)...)
 		if _, described := c.results[n]; !described {
 			c.results[n] = terms.Anything
 		}

@@ -17,7 +17,7 @@ func lengthPath(query string) ([]string, bool) {
 	if match == nil {
 		return nil, false
 	}
-	return strings.FieldsFunc(match[1], func(r rune) bool { return strings.ContainsRune(".[]", r) }), true
+	return splitPath(match[1]), true
 }
 
 // pathRewrites turn what JSONPath Plus takes from JavaScript into RFC 9535.

@@ -13,6 +13,19 @@ type nodeType struct {
 	read func(c *converter, n *node, steps []string) terms.Term
 	// waits is set if, in a workflow that is not sync, other branches run meanwhile.
 	waits bool
+	// asyncOnly is set if a workflow that has one cannot be sync.
+	asyncOnly bool
+}
+
+// refused is a node type that has no translation, for the reason.
+func refused(reason string) nodeType {
+	return nodeType{convert: func(c *converter, n *node) []nodes.Node {
+		c.refuse("%s", reason)
+		for _, b := range n.branches {
+			c.branch("", b.nodes) // for its own refusals
+		}
+		return nil
+	}}
 }
 
 // nodeTypes holds the node types that can be imported. Any other is refused.
@@ -21,7 +34,7 @@ func nodeTypes() map[string]nodeType {
 		"calculation":           {convert: convertCalculation},
 		"condition":             {convert: convertCondition},
 		"dateCalculation":       {convert: convertDateCalculation},
-		"delay":                 {convert: convertDelay, read: readOwnResult, waits: true},
+		"delay":                 {convert: convertDelay, read: readOwnResult, waits: true, asyncOnly: true},
 		"dynamic-calculation":   {convert: convertDynamicCalculation},
 		"end":                   {convert: convertEnd},
 		"json-query":            {convert: convertQuery},
@@ -31,6 +44,9 @@ func nodeTypes() map[string]nodeType {
 		"output":                {convert: convertOutput},
 		"parallel":              {convert: convertParallel, read: readOwnResult},
 		"request":               {convert: convertRequest, read: readReply, waits: true},
+		"response":              {convert: convertResponse},
+		"response-message":      {convert: convertResponseMessage},
+		"subflow":               {convert: convertSubflow, waits: true},
 		"script":                {convert: convertScript, waits: true},
 		"variable":              {convert: convertVariable},
 	}
@@ -47,6 +63,10 @@ type triggerType struct {
 // triggerTypes holds the triggers that can be imported. Any other is refused.
 func triggerTypes() map[string]triggerType {
 	return map[string]triggerType{
-		"custom-action": {convertCustomAction, readCustomAction},
+		"action":               {convertPostAction, readAction("data")},
+		"custom-action":        {convertCustomAction, readCustomAction},
+		"request-interception": {convertPreAction, readAction("params")},
+		"schedule":             {convertSchedule, readSchedule},
+		"webhook":              {convertWebhook, readWebhook},
 	}
 }

@@ -24,6 +24,8 @@ const MaxFileSize = nodes.MaxFileSize
 type Result struct {
 	Workflow *nodes.Workflow
 	Warnings []Warning
+	// Disabled is set if it has triggers, and they were switched off.
+	Disabled bool
 }
 
 // Warning says how the workflow will behave differently than in NocoBase.
@@ -61,7 +63,7 @@ func Import(export []byte, validator Validator) (*Result, error) {
 	if err = errors.Join(err, c.problems.Err()); err != nil {
 		return nil, err
 	}
-	return &Result{workflow, c.warnings}, nil
+	return &Result{workflow, c.warnings, len(workflow.Triggers) > 0 && source.settings.get("enabled") == false}, nil
 }
 
 // validate refuses the nodes that the engine does not accept. Where that shows a

@@ -47,7 +47,7 @@ func convertVariable(c *converter, n *node) []nodes.Node {
 // convertDynamicCalculation translates the expression if it is known now.
 func convertDynamicCalculation(c *converter, n *node) []nodes.Node {
 	if record, known := c.constantRecord(n.config.get("expression")); known {
-		engine, isFixed := terms.Const[string](c.value(record.or("engine", "")))
+		engine, isFixed := terms.Const[string](c.value(record.or("engine", "math.js")))
 		source, isFixedToo := terms.Const[string](c.value(record.or("expression", "")))
 		if isFixed && isFixedToo {
 			return c.calculation(n, c.expression(engine, source, ownScope{c, c.value(n.config.get("scope"))}))

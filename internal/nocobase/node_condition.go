@@ -31,6 +31,9 @@ func convertCondition(c *converter, n *node) []nodes.Node {
 		if guards {
 			config.set("rejectOnFalse", true)
 		}
+		if value.May(terms.Number | terms.Text) {
+			c.warn("its job's result is now always true or false, where NocoBase kept a number or text as it was")
+		}
 		return []nodes.Node{emit(n, conditionType, config, branches...)}
 	}
 

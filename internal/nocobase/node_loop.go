@@ -108,11 +108,7 @@ func (c *converter) readScope(name string, steps []string) terms.Term {
 	if len(steps) > 0 {
 		return c.readLoop(n, steps[0], steps[1:]...)
 	}
-	var members []terms.Member
-	for _, field := range []string{"item", "index", "sequence", "length"} {
-		members = append(members, terms.Member{Name: terms.Literal(field), Value: c.readLoop(n, field)})
-	}
-	return terms.Map(members...)
+	return recordOf([]string{"item", "index", "sequence", "length"}, func(field string) terms.Term { return c.readLoop(n, field) })
 }
 
 func (c *converter) readLoop(n *node, field string, steps ...string) terms.Term {

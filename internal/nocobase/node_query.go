@@ -64,8 +64,7 @@ func (c *converter) queryFields(model []object) (fields []any) {
 		paths.set(cmp.Or(field.text("alias"), strings.ReplaceAll(field.text("path"), ".", "_")), field.text("path"))
 	}
 	for _, field := range paths {
-		segments := strings.FieldsFunc(textOf(field.value), func(r rune) bool { return strings.ContainsRune(".[]", r) })
-		fields = append(fields, object{{"path", c.segments(segments)}, {"as", field.name}})
+		fields = append(fields, object{{"path", c.segments(splitPath(textOf(field.value)))}, {"as", field.name}})
 	}
 	return fields
 }

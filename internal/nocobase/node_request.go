@@ -92,11 +92,7 @@ func readReply(c *converter, n *node, steps []string) terms.Term {
 		return c.result(n, slices.Concat([]string{"body"}, steps))
 	case len(steps) == 0:
 		c.warn("the result of the request %s has no statusText", n.key)
-		var members []terms.Member
-		for _, name := range []string{"status", "headers", "data"} {
-			members = append(members, terms.Member{Name: terms.Literal(name), Value: readReply(c, n, []string{name})})
-		}
-		return terms.MapOfPresent(members...)
+		return recordOf([]string{"status", "headers", "data"}, func(name string) terms.Term { return readReply(c, n, []string{name}) })
 	case steps[0] == "data":
 		return c.result(n, slices.Concat([]string{"body"}, steps[1:]))
 	case steps[0] == "statusText":

@@ -37,6 +37,20 @@ func follow(base terms.Term, shape terms.Shape, known, steps []string) terms.Ter
 	return base.Path(unknown, slices.Concat(known, steps)...)
 }
 
+// splitPath gives the steps of a path such as lines[0].sku.
+func splitPath(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(".[]", r) })
+}
+
+// recordOf is an object with those of the names whose values are not missing.
+func recordOf(names []string, read func(name string) terms.Term) terms.Term {
+	members := make([]terms.Member, len(names))
+	for i, name := range names {
+		members[i] = terms.Member{Name: terms.Literal(name), Value: read(name)}
+	}
+	return terms.MapOfPresent(members...)
+}
+
 // Read translates one of NocoBase's paths. What it cannot lead to is missing.
 func (c *converter) Read(text string) terms.Term {
 	steps := strings.Split(strings.TrimPrefix(text, "ctx."), ".")
