@@ -16,7 +16,7 @@ type findings struct {
 	results map[*node]terms.Shape
 	// read and assigned hold the nodes whose results others read or replace.
 	read, assigned map[*node]bool
-	// lists holds the code of the paths that are used as lists.
+	// lists holds the paths that are used as lists, in either language.
 	lists map[string]bool
 }
 
@@ -183,6 +183,11 @@ func emit(n *node, kind string, config object, branches ...nodes.Branch) nodes.N
 // helper makes a node that NocoBase did not have, keyed by n's key and a role.
 func (c *converter) helper(n *node, role, title, kind string, config object, branches ...nodes.Branch) nodes.Node {
 	return nodes.Node{Key: c.newKey(n, stem(n.key)+"-"+role), Type: kind, Title: title, Config: config.json(), Branches: branches}
+}
+
+// forgiven wraps a node so that the workflow goes on if it fails.
+func (c *converter) forgiven(n *node, title string, inner nodes.Node) nodes.Node {
+	return c.helper(n, "try", title, "try", nil, nodes.Branch{Name: "body", Nodes: []nodes.Node{inner}}, nodes.Branch{Name: "catch", Nodes: []nodes.Node{}})
 }
 
 // failing stands for a node that always ends in an error.

@@ -8,6 +8,8 @@ import (
 var (
 	// manyMatches finds what makes JSONPath Plus give a list even for one match.
 	manyMatches = regexp.MustCompile(`[*?:,]|\.\.`)
+	// nonStandard finds what is valid in both, with different meanings.
+	nonStandard = regexp.MustCompile(`\[-\d+\]|\.length\s*$`)
 	plainLength = regexp.MustCompile(`^\$((\.[\w-]+|\[\d+\])*\.length)$`)
 )
 

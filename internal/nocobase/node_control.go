@@ -21,13 +21,15 @@ func convertDelay(c *converter, n *node) []nodes.Node {
 	if n.config.is("unit") {
 		unit = n.config.number("unit")
 	}
-	count := c.value(n.config.or("duration", 1))
-	count = terms.If(count.IsNull(), terms.Literal(1), count.As(count.Without(terms.Nothing)))
-	count = terms.ToNumber(count)
-	tooShort := terms.Fail("the duration must be a number from 1")
-	count = terms.If(terms.Relate(count, ">=", terms.Literal(1)), count, tooShort).CloseWith(tooShort)
-	if count.Kinds == 0 || delayUnits[unit] == "" {
-		return failing(n, "the duration must be a number from 1, with a known unit")
+	const tooShort = "the duration must be a number from 1"
+	given := c.value(n.config.get("duration")).OrElse(terms.Literal(1))
+	count := terms.ToNumber(given).CloseWith(terms.Literal(0))
+	if known, isKnown := terms.Const[float64](count); isKnown && known < 1 || delayUnits[unit] == "" {
+		return failing(n, tooShort+", with a known unit")
+	} else if !isKnown {
+		name := terms.Name(terms.Fraction, "units")
+		checked := terms.If(terms.Relate(name, ">=", terms.Literal(1)), name, terms.Fail(tooShort))
+		count = terms.Let("units", terms.Call(terms.Fraction, "toNumber", given), checked)
 	}
 
 	config := object{{"duration", c.text([]terms.Term{count, terms.Literal(delayUnits[unit])})}}

@@ -83,7 +83,7 @@ func (c *converter) dateStep(function string, arguments object) (object, terms.S
 	case "isLeapYear":
 		return object{{"function", function}}, terms.Boolean
 	case "format":
-		if arguments.get("format") == any("") {
+		if !arguments.is("format") {
 			return object{{"function", function}}, terms.String
 		}
 		return object{{"function", function}, {"format", c.filled(arguments.get("format"))}}, terms.String

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/trellis-workflow/trellis/internal/nocobase/terms"
 	"github.com/trellis-workflow/trellis/nodes"
 )
@@ -17,7 +19,7 @@ var (
 	// queryInsertion finds quoted text, which may hold placeholders, and those outside it.
 	queryInsertion = regexp.MustCompile(quotedText.String() + "|" + placeholder.String())
 	// memberOrder finds what lists an object's members, unless their order is lost at once.
-	memberOrder  = regexp.MustCompile(`(\w*\(\s*)?(\$?\b(?:keys|values|each|spread)\(|(?:^|\.)\*)`)
+	memberOrder  = regexp.MustCompile(`(\w*\(\s*)?(\$?\b(?:keys|values|each|spread)\(|(?:^|\.)\*|\.\.[A-Za-z_\[])`)
 	ignoresOrder = regexp.MustCompile(`^(sort|length|count|sum|avg|average|min|max|contains)\(`)
 )
 
@@ -27,8 +29,11 @@ func convertQuery(c *converter, n *node) []nodes.Node {
 		engine, query = "jmespath", "@"
 	}
 	query, variables := c.queryVariables(engine, query)
+	if engine == "jmespath" {
+		query = quotedText.ReplaceAllStringFunc(query, quoteBareLiteral)
+	}
 	for _, use := range memberOrder.FindAllString(quotedText.ReplaceAllString(query, ""), -1) {
-		if !ignoresOrder.MatchString(use) {
+		if !ignoresOrder.MatchString(use) && (engine == "jsonpath" || !strings.Contains(use, "..")) { // In JSONata that is a range.
 			c.warn("the query meets an object's members in the order of their names, and not as they were written")
 		}
 	}
@@ -38,6 +43,9 @@ func convertQuery(c *converter, n *node) []nodes.Node {
 		if steps, isLength := lengthPath(query); isLength {
 			source := c.value(n.config.or("source", ""))
 			return c.calculation(n, follow(source, source.Shape, nil, steps))
+		}
+		if nonStandard.MatchString(quotedText.ReplaceAllString(query, "")) {
+			c.warn("in standard JSONPath a negative index counts from the end, and length is a name like any other")
 		}
 		query = standardPath(query)
 		config.set("expression", query)
@@ -56,6 +64,15 @@ func convertQuery(c *converter, n *node) []nodes.Node {
 	// A query in a standard language, left as it was, is invalid for NocoBase too.
 	c.failsIfInvalid[n.key] = engine != "jsonpath" && variables == nil
 	return []nodes.Node{emit(n, "json-query", config)}
+}
+
+// quoteBareLiteral rewrites JMESPath's old way to write text, such as `paid`.
+func quoteBareLiteral(quoted string) string {
+	inside := strings.TrimSpace(quoted[1 : len(quoted)-1])
+	if quoted[0] != '`' || jsontext.Value(inside).IsValid() || strings.ContainsAny(inside, `'"[{\`) {
+		return quoted
+	}
+	return "'" + inside + "'"
 }
 
 func (c *converter) queryFields(model []object) (fields []any) {

@@ -33,8 +33,7 @@ func convertRequest(c *converter, n *node) []nodes.Node {
 	if !n.config.is("ignoreFail") {
 		return []nodes.Node{request}
 	}
-	return []nodes.Node{c.helper(n, "try", "Go on if the request fails", "try", nil,
-		nodes.Branch{Name: "body", Nodes: []nodes.Node{request}}, nodes.Branch{Name: "catch", Nodes: []nodes.Node{}})}
+	return []nodes.Node{c.forgiven(n, "Go on if the request fails", request)}
 }
 
 // address keeps a leading placeholder plain, so that one from env counts as the author's.

@@ -2,7 +2,11 @@ package nocobase
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/tdewolff/parse/v2"
+	"github.com/tdewolff/parse/v2/js"
 
 	"github.com/trellis-workflow/trellis/internal/nocobase/terms"
 	"github.com/trellis-workflow/trellis/nodes"
@@ -11,6 +15,8 @@ import (
 var (
 	namesArgs    = regexp.MustCompile(`\bargs\b`)
 	loadsModules = regexp.MustCompile(`\brequire\s*\(`)
+	listsMembers = regexp.MustCompile(`\bObject\.(keys|values|entries)\b|\bJSON\.stringify\b|\bfor\s*\([\w\s]+\sin\s`)
+	readsGlobals = regexp.MustCompile(`\b(globalThis|this|Function)\b`)
 )
 
 func convertScript(c *converter, n *node) []nodes.Node {
@@ -20,32 +26,49 @@ func convertScript(c *converter, n *node) []nodes.Node {
 			args.set(argument.text("name"), argument.or("value", nil))
 		}
 	}
-	code := n.config.text("content")
+	code, continues := n.config.text("content"), n.config.is("continue")
 	if loadsModules.MatchString(code) {
 		c.warn("scripts cannot load modules, so require fails")
 	}
-	if n.config.is("continue") {
+	if listsMembers.MatchString(code) && slices.ContainsFunc(args, func(m member) bool { return c.value(m.value).May(terms.Container) }) {
+		c.warn("an object among its arguments has its members in the order of their names, and not as they were written")
+	}
+	if continues {
 		code = "try {\n" + code + "\n} catch (error) {\n  return String(error);\n}"
-		if n.config.number("timeout") > 0 {
-			c.warn("the workflow no longer goes on after the script has run out of time")
-		}
 	}
 	if namesArgs.MatchString(code) { // The script's own args must not meet Trellis's.
 		code = "return (async (args) => {{\n" + code + "\n}})(args.args);"
 	}
-
 	config := object{{"code", code}}
 	if args != nil {
-		// A missing argument must still be declared.
-		names := make([]string, len(args))
-		for i, argument := range args {
-			names[i], _ = terms.Literal(argument.name).Code()
-		}
-		globals := "for (const name of [" + strings.Join(names, ", ") + "]) globalThis[name] = args[name];\n"
-		config = object{{"code", globals + code}, {"args", c.filled(args)}}
+		config = object{{"code", declare(args, code)}, {"args", c.filled(args)}}
 	}
+
 	script := emit(n, "script", config)
-	script.Timeout = milliseconds(n.config.number("timeout"))
-	c.failsIfInvalid[n.key] = !n.config.is("continue")
+	script.Timeout, c.failsIfInvalid[n.key] = milliseconds(n.config.number("timeout")), !continues
+	if script.Timeout == 0 {
+		return []nodes.Node{script}
+	}
+	c.warn("if it runs out of time, its job has the status aborted and no result")
+	if continues {
+		script = c.forgiven(n, "Go on if the script runs out of time", script)
+	}
 	return []nodes.Node{script}
+}
+
+// declare gives code the arguments by their names, which in NocoBase are globals.
+// They become variables, unless the code could tell.
+func declare(args object, code string) string {
+	names, quoted := make([]string, len(args)), make([]string, len(args))
+	for i, argument := range args {
+		names[i] = argument.name
+		quoted[i], _ = terms.Literal(argument.name).Code()
+	}
+	if !slices.ContainsFunc(names, func(name string) bool { return !js.AsIdentifierName([]byte(name)) }) && !readsGlobals.MatchString(code) {
+		local := "let { " + strings.Join(names, ", ") + " } = args;\n" + code
+		if _, err := js.Parse(parse.NewInputString("async function f(args) {"+local+"\n}"), js.Options{}); err == nil {
+			return local
+		}
+	}
+	return "for (const name of [" + strings.Join(quoted, ", ") + "]) globalThis[name] = args[name];\n" + code
 }

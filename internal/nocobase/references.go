@@ -2,6 +2,7 @@ package nocobase
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/trellis-workflow/trellis/internal/nocobase/terms"
@@ -60,8 +61,22 @@ func (c *converter) Read(text string) terms.Term {
 	}
 	value := c.readRoot(steps[0], steps[1:])
 	code, _ := value.Code()
-	value.Listed = c.earlier != nil && c.earlier.lists[code]
+	value.Listed = c.crossesList(steps) || c.earlier != nil && c.earlier.lists[code]
 	return value
+}
+
+// crossesList notes where a path indexes a list, and reports whether it ends at,
+// or collects from, a list that another path indexes.
+func (c *converter) crossesList(steps []string) (crosses bool) {
+	for i := range steps {
+		before, next := strings.Join(steps[:i+1], "."), strings.Join(steps[i+1:min(i+2, len(steps))], "")
+		if _, err := strconv.Atoi(next); err == nil && i > 0 {
+			c.lists[before] = true
+		} else if next != "length" && c.earlier != nil {
+			crosses = crosses || c.earlier.lists[before]
+		}
+	}
+	return crosses
 }
 
 func (c *converter) readRoot(root string, steps []string) terms.Term {

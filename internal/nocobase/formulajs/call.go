@@ -2,6 +2,7 @@ package formulajs
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tdewolff/parse/v2/js"
 
@@ -34,7 +35,7 @@ func optional(args []term, i int, otherwise term) term {
 }
 
 func lookup(name string) (function, bool) {
-	for _, table := range []map[string]function{logicFunctions, numberFunctions, listFunctions, textFunctions, dateFunctions, globals} {
+	for _, table := range []map[string]function{logicFunctions, numberFunctions, listFunctions, lookupFunctions, textFunctions, dateFunctions, globals} {
 		if f, ok := table[name]; ok {
 			return f, true
 		}
@@ -72,8 +73,24 @@ func (t *translator) apply(name string, f function, args []term) term {
 	return f.translate(t, args)
 }
 
+// testedArguments tells the arguments of which only the truth counts. There TRUE
+// does what was meant, although it is a function.
+var testedArguments = map[string]func(i int) bool{
+	"IF":       func(i int) bool { return i == 0 },
+	"IFS":      func(i int) bool { return i%2 == 0 },
+	"TEXTJOIN": func(i int) bool { return i == 1 },
+}
+
 // spreadArguments allows ...list where a function opens lists anyway.
 func (t *translator) spreadArguments(name string, args js.Args) []term {
+	if isTest := testedArguments[name]; isTest != nil {
+		args.List = slices.Clone(args.List)
+		for i, arg := range args.List {
+			if isTest(i) && t.globalName(arg.Value) == "TRUE" {
+				args.List[i].Value = &js.LiteralExpr{TokenType: js.TrueToken}
+			}
+		}
+	}
 	if _, opens := listFunctions[name]; !opens && name != "Math.min" && name != "Math.max" {
 		return t.arguments(args)
 	}

@@ -3,6 +3,7 @@
 package formulajs
 
 import (
+	"cmp"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -155,8 +156,8 @@ func (t *translator) translate(expression js.IExpr) term {
 	case *js.CallExpr:
 		return t.call(n)
 	case *js.NewExpr:
-		if t.globalName(n.X) == "Date" && n.Args != nil && len(n.Args.List) == 1 {
-			return terms.ToDate(t.arguments(*n.Args)[0], terms.FromMillis, terms.NaN)
+		if t.globalName(n.X) == "Date" {
+			return newDate(t.arguments(*cmp.Or(n.Args, &js.Args{})))
 		}
 	}
 	return t.unsupported(expression)

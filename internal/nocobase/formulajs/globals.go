@@ -36,6 +36,8 @@ var globals = map[string]function{
 	"Math.max":   mathExtreme("max", -1),
 
 	"Date.parse":    ofOne(func(x term) term { return terms.ToNumber(parseDate(x)) }),
+	"Date.now":      simple(0, 0, func([]term) term { return terms.ToNumber(now()) }),
+	"Date.UTC":      simple(2, 7, func(a []term) term { return terms.ToNumber(newDate(a)) }),
 	"Array.isArray": ofOne(func(x term) term { return x.IsOfKind(terms.List) }),
 	"JSON.parse":    ofOne(func(x term) term { return terms.Call(terms.Anything, "fromJSON", terms.ToString(x)) }),
 	"JSON.stringify": ofOrdered("JSON.stringify", func(x term) term {
@@ -55,6 +57,22 @@ func ofOrdered(name string, translate func(term) term) function {
 		}
 		return translate(args[0])
 	}}
+}
+
+// newDate is the present, a date that is read, or one made of its parts from the year down.
+func newDate(args []term) term {
+	switch len(args) {
+	case 0:
+		return now()
+	case 1:
+		return terms.ToDate(args[0], terms.FromMillis, terms.NaN)
+	}
+	parts := terms.Each(args, terms.ToNumber)
+	date := dateOf([]term{parts[0], terms.Truncate(parts[1]).Offset(1), optional(parts, 2, one)})
+	for i, unit := range []string{"hour", "minute", "second", "millisecond"} {
+		date = add(date, optional(parts, 3+i, zero), unit)
+	}
+	return date
 }
 
 func parseDate(x term) term {

@@ -50,10 +50,11 @@ func date(x term) term {
 	return read.Method(terms.Instant, "UTC")
 }
 
-// dateOf lets months and days run over into the next.
+// dateOf lets months and days run over into the next. A year below 100 is in the 1900s.
 func dateOf(args []term) term {
 	const epoch = 1970
 	year := terms.Truncate(args[0])
+	year = terms.If(terms.Relate(year.WithoutGaps(), "<", terms.Literal(100)), year.Offset(1900), year)
 	first := add(terms.Call(terms.Instant, "date", terms.Literal("1970-01-01")), year.Offset(-epoch), "year")
 	if n, known := terms.Const[float64](year); known && n >= 1000 && n <= 9999 {
 		first = terms.Call(terms.Instant, "date", terms.Literal(fmt.Sprintf("%.0f-01-01", n)))
@@ -84,8 +85,14 @@ func daysBetween(from, to term) term {
 }
 
 func dateDif(t *translator, args []term) term {
-	if unit, _ := terms.Const[string](args[2]); unit != "D" && unit != "d" {
-		return t.refuse(`DATEDIF has a translation only with the unit "D"`)
+	switch unit, _ := terms.Const[string](args[2]); unit {
+	case "D", "d":
+		return daysBetween(args[0], args[1])
+	case "M", "m":
+		from, to := date(args[0]), date(args[1])
+		months := terms.Call(terms.Whole, "dateDiff", startOf(to, "month"), startOf(from, "month"), terms.Literal("month"))
+		early := terms.Infix(to.Method(terms.Whole, "Day"), "<", from.Method(terms.Whole, "Day"))
+		return terms.Arithmetic(months, "-", terms.If(early.WithoutGaps(), one, zero))
 	}
-	return daysBetween(args[0], args[1])
+	return t.refuse(`DATEDIF has a translation only with the units "D" and "M"`)
 }

@@ -22,9 +22,16 @@ var numberFunctions = map[string]function{
 	"EXP":       ofNumbers(1, 1, func(a []term) term { return terms.Approximate("exp", a[0]) }),
 	"LN":        ofNumbers(1, 1, func(a []term) term { return logarithm("ln", a[0]) }),
 	"LOG10":     ofNumbers(1, 1, func(a []term) term { return logarithm("log10", a[0]) }),
-	"MOD":       ofNumbers(2, 2, modulo),
-	"POWER":     ofNumbers(2, 2, power),
-	"QUOTIENT":  ofNumbers(2, 2, func(a []term) term { return terms.Truncate(terms.Arithmetic(a[0], "/", a[1])) }),
+	"LOG": ofNumbers(1, 2, func(a []term) term {
+		return terms.Arithmetic(logarithm("ln", a[0]), "/", terms.Logarithm("ln", optional(a, 1, terms.Literal(10))))
+	}),
+	"MROUND": ofNumbers(2, 2, func(a []term) term {
+		signs := terms.Relate(terms.Arithmetic(a[0], "*", a[1]), "<", zero)
+		return toMultiple("roundHalfUp", a, zero).Unless(signs, terms.BadNumber)
+	}),
+	"MOD":      ofNumbers(2, 2, modulo),
+	"POWER":    ofNumbers(2, 2, power),
+	"QUOTIENT": ofNumbers(2, 2, func(a []term) term { return terms.Truncate(terms.Arithmetic(a[0], "/", a[1])) }),
 }
 
 // listFunctions open the lists among their arguments.

@@ -56,7 +56,7 @@ func (t *translator) array(n *js.ArrayExpr) term {
 		case element.Value == nil:
 			items = append(items, terms.Nil)
 		case element.Spread:
-			lists, items = append(lists, terms.Array(items...), t.translate(element.Value)), nil
+			lists, items = append(lists, terms.Array(items...), t.spread(element.Value)), nil
 		default:
 			items = append(items, t.translate(element.Value))
 		}
@@ -65,6 +65,14 @@ func (t *translator) array(n *js.ArrayExpr) term {
 		return terms.Array(items...)
 	}
 	return terms.Call(anyList, "concat", append(lists, terms.Array(items...))...)
+}
+
+// spread translates what follows ... in a list, where a Set drops what is repeated.
+func (t *translator) spread(expression js.IExpr) term {
+	if set, isNew := expression.(*js.NewExpr); isNew && t.globalName(set.X) == "Set" && set.Args != nil && len(set.Args.List) == 1 {
+		return terms.Call(anyList, "uniq", t.arguments(*set.Args)[0])
+	}
+	return t.translate(expression)
 }
 
 func (t *translator) object(n *js.ObjectExpr) term {

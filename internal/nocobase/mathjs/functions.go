@@ -42,6 +42,8 @@ func (t *translator) newFunctions() map[string]function {
 
 		"sqrt": approximate("sqrt"), "exp": approximate("exp"),
 		"sin": approximate("sin"), "cos": approximate("cos"), "tan": approximate("tan"),
+		"cbrt":  {1, 1, func(a []term) term { return cubeRoot(number(a[0])) }},
+		"not":   {1, 1, func(a []term) term { return t.operate("not", a) }},
 		"log":   {1, 2, logarithm},
 		"log10": {1, 1, func(a []term) term { return terms.Logarithm("log10", number(a[0])) }},
 		"log2":  {1, 1, func(a []term) term { return terms.Logarithm("log2", number(a[0])) }},
@@ -51,6 +53,9 @@ func (t *translator) newFunctions() map[string]function {
 		"sum":      {1, many, t.sum},
 		"prod":     {1, many, t.product},
 		"min":      t.summary("min"), "max": t.summary("max"), "mean": t.summary("mean"), "median": t.summary("median"),
+		"variance": {1, many, t.variance},
+		"std":      {1, many, func(a []term) term { return terms.Approximate("sqrt", t.variance(a)) }},
+		"hypot":    {1, many, t.hypotenuse},
 
 		"count":   {1, 1, t.count},
 		"size":    {1, 1, t.size},
@@ -87,6 +92,11 @@ func approximate(name string) function {
 	return function{1, 1, func(a []term) term { return terms.Approximate(name, number(a[0])) }}
 }
 
+func cubeRoot(x term) term {
+	root := terms.Arithmetic(terms.Call(x.Shape, "abs", x), "**", terms.Literal(1.0/3)).WithoutGaps()
+	return terms.Arithmetic(terms.Call(terms.Whole, "sign", x), "*", root)
+}
+
 func logarithm(args []term) term {
 	natural := terms.Logarithm("ln", number(args[0]))
 	if len(args) == 1 {
@@ -120,57 +130,6 @@ func (t *translator) repeated(sign string) func([]term) term {
 	}
 }
 
-// numbers gives a function's one argument, a list or not, as a flat list of numbers.
-func (t *translator) numbers(list term) term {
-	t.variables.NoteList(list)
-	if list.Is(terms.List) && list.Item().Is(terms.Number) {
-		return list
-	}
-	flat := terms.Flatten(list)
-	return terms.Call(terms.ListOf(terms.Fraction), "map", flat, number(terms.Name(flat.Item(), "#")))
-}
-
-func (t *translator) sum(args []term) term {
-	switch {
-	case len(args) > 1 && isListed(args[0]):
-		return t.refuse("a sum along a dimension has no translation")
-	case len(args) > 1:
-		return t.repeated("+")(args)
-	}
-	numbers := t.numbers(args[0])
-	return terms.If(args[0].IsNull(), terms.Nil, terms.Call(numbers.Item(), "sum", numbers))
-}
-
-func (t *translator) product(args []term) term {
-	if len(args) > 1 {
-		return t.repeated("*")(args)
-	}
-	step := terms.Arithmetic(terms.Name(terms.Fraction, "#acc"), "*", terms.Name(terms.Fraction, "#"))
-	return terms.Call(terms.Fraction, "reduce", t.numbers(args[0]), step)
-}
-
-// summary is min, mean or the like, which fail on an empty list.
-func (t *translator) summary(name string) function {
-	return function{1, many, func(args []term) term {
-		shape := terms.Whole
-		if name == "mean" || name == "median" {
-			shape = terms.Fraction
-		}
-		if len(args) == 1 {
-			numbers := t.numbers(args[0])
-			return terms.Call(shape.Or(numbers.Item()).With(terms.Null), name, numbers).OrElse(terms.Fail("an empty list has no " + name))
-		}
-		if isListed(args[0]) {
-			return t.refuse("a %s along a dimension has no translation", name)
-		}
-		args = terms.Each(args, number)
-		for _, arg := range args {
-			shape = shape.Or(arg.Shape)
-		}
-		return terms.Call(shape, name, args...)
-	}}
-}
-
 func (t *translator) count(args []term) term {
 	t.variables.NoteList(args[0])
 	flat := terms.Call(terms.ListOf(terms.Anything), "flatten", args[0])
@@ -190,8 +149,10 @@ func (t *translator) spanOf(args []term) term {
 	switch {
 	case len(args) == 2:
 		return t.span(args[0], args[1], terms.Literal(1))
+	case args[2].Same(terms.True):
+		return t.span(args[0], args[1], terms.Literal(1))
 	case args[2].Is(terms.Bool):
-		return t.refuse("range has no translation with a switch for its end")
+		return t.refuse("range has no translation without its end")
 	}
 	return t.span(args[0], args[1], args[2])
 }

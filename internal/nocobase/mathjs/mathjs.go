@@ -56,8 +56,10 @@ type translator struct {
 	functions map[string]function // made at the first call
 	// indexed is the list whose position is being translated, for the name "end".
 	indexed *term
-	depth   int
-	err     error
+	// wantsList is set inside the one argument of a function such as sum.
+	wantsList bool
+	depth     int
+	err       error
 }
 
 // refuse keeps the first reason why the expression cannot be carried over.
@@ -126,6 +128,7 @@ func (t *translator) leaf(leaf token) term {
 		return terms.Literal(name)
 	case t.paths[name] != "":
 		value := t.variables.Read(t.paths[name])
+		value.Listed = value.Listed || t.wantsList
 		return value.As(value.Stored())
 	case isConstant:
 		return terms.Literal(value)
@@ -161,12 +164,18 @@ func (t *translator) call(callee *node, args []*node) term {
 		return t.refuse("math.js's %s has no translation", name)
 	case !translated:
 		return t.broken("math.js has no function %.40s", name)
+	case name == "range" && len(args) == 1:
+		return t.refuse("range has no translation with its bounds in text")
 	case len(args) < f.least:
 		return t.broken("math.js's %s needs more arguments", name)
 	case len(args) > f.most:
 		return t.refuse("math.js's %s has no translation with %d arguments", name, len(args))
 	}
-	return f.translate(t.translateAll(args))
+	outer := t.wantsList
+	t.wantsList = outer || len(args) == 1 && summaries[name]
+	operands := t.translateAll(args)
+	t.wantsList = outer
+	return f.translate(operands)
 }
 
 func member(object term, name string) term {

@@ -40,6 +40,9 @@ func truthOrNull(t term) term { return truth(t.OrElse(terms.False)) }
 var bitwise = map[string]string{"&": "bitand", "|": "bitor", "^|": "bitxor", "~": "bitnot", "<<": "bitshl", ">>": "bitshr"}
 
 func (t *translator) operate(sign string, operands []term) term {
+	if sign != "?" && slices.ContainsFunc(operands, func(operand term) bool { return operand.Is(terms.List) }) {
+		operands = t.mayBeLists(operands)
+	}
 	switch a, b := operands[0], operands[len(operands)-1]; sign {
 	case "?":
 		return terms.If(terms.Truthy(a), operands[1], b)
@@ -139,7 +142,9 @@ func (t *translator) multiply(a, b term) term {
 	return terms.If(terms.And(a.IsOfKind(terms.List), b.IsOfKind(terms.List)), terms.Call(terms.Fraction, "sum", product), product)
 }
 
-func isListed(t term) bool { return t.Is(terms.List) || t.Listed && t.May(terms.List) }
+// isListed reports whether there is a sign that the value can be a list. To allow
+// for one in all data would bury every sum of two numbers in tests.
+func isListed(t term) bool { return t.May(terms.List) && (t.Listed || !t.May(terms.Object)) }
 
 // mayBeLists marks operands of unknown kind as ones that can well be lists.
 func (t *translator) mayBeLists(operands []term) []term {

@@ -138,10 +138,18 @@ func (p *parser) binary(level int) *node {
 	if level == len(levels) {
 		return p.product()
 	}
-	left, signs := p.binary(level+1), levels[level]
+	signs := levels[level]
+	// A range may leave out its first bound, which is 1, and its last, which is the end.
+	operand := func(otherwise token, ifBefore ...string) *node {
+		if signs[0] == ":" && !p.choosing && p.peek().is(ifBefore...) {
+			return &node{form: leafForm, token: otherwise}
+		}
+		return p.binary(level + 1)
+	}
+	left := operand(token{kind: numberToken, number: 1}, ":")
 	chain := &node{form: chainForm, operands: []*node{left}}
 	for p.peek().is(signs...) && (signs[0] != ":" || !p.choosing) {
-		sign, right := p.next().text, p.binary(level+1)
+		sign, right := p.next().text, operand(token{kind: nameToken, text: "end"}, "]", ",")
 		chain.signs, chain.operands = append(chain.signs, sign), append(chain.operands, right)
 		if right.form == percentForm && signs[0] == "+" { // 50 + 10% is 55.
 			sign, right = "*", operation(sign, &node{form: leafForm, token: token{kind: numberToken, number: 1}}, right)

@@ -11,13 +11,16 @@ func Order(a Term, operator string, b Term) Term {
 	switch {
 	case a.Is(Text) && b.Is(Text):
 		return Infix(a, operator, b).CloseWith(False)
-	case a.May(textual) && b.May(textual):
+	case a.May(textual) && b.May(textual), (a.May(textual) || b.May(textual)) && isStored(a) && isStored(b):
 		unordered := map[string]int{"<=": 1, ">=": -1}[operator]
 		order := Call(Whole.With(Null), "compare", a, b).OrElse(Literal(unordered))
 		return And(a.WithoutGaps().Present(), b.WithoutGaps().Present(), Infix(order, operator, Literal(0))).CloseWith(False)
 	}
 	return asNumbers(a, operator, b)
 }
+
+// isStored reports whether a term only reads a JSON value.
+func isStored(t Term) bool { return t.origin != nil && !t.May(Date) && len(t.gaps) == 0 }
 
 // asNumbers converts both operands and compares them.
 func asNumbers(a Term, operator string, b Term) Term {

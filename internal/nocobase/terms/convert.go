@@ -45,7 +45,7 @@ func ToNumber(t Term) Term {
 // NumberOr reads a number, with null as 0, and has a gap where it cannot.
 func NumberOr(t Term, gap string) Term {
 	if t.Is(Date|Nothing) && t.May(Date) {
-		return If(Not(t.notNull()), Literal(0), t.Method(Whole, "UnixMilli"))
+		return If(Not(t.WithoutGaps().notNull()), Literal(0), t.Method(Whole, "UnixMilli"))
 	}
 	filled := t.OrElse(Literal(0))
 	switch _, isLiteral := filled.Value(); {
@@ -151,6 +151,13 @@ func ToDate(t Term, fromNumber func(Term) Term, gap string) Term {
 		return t
 	case t.Is(Number):
 		return fromNumber(t)
+	}
+	if text, isText := Const[string](t); isText {
+		for _, layout := range []string{"1/2/2006", "1/2/06"} { // Trellis does not guess which is the month.
+			if date, err := time.Parse(layout, text); err == nil {
+				t = Literal(date.Format(time.DateOnly))
+			}
+		}
 	}
 	read := Call(Instant, "toDate", t)
 	if _, isLiteral := t.Value(); isLiteral {
