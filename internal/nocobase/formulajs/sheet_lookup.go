@@ -11,8 +11,8 @@ var lookupFunctions = map[string]function{
 		return terms.Call(terms.Whole, "count", terms.Flatten(a[0]), t.criterion(terms.Flatten(a[0]), a[1]))
 	}},
 	"SUMIF": {2, 3, sumIf},
-	"LARGE": ranked("desc"),
-	"SMALL": ranked("asc"),
+	"LARGE": ranked("desc", failure(terms.BadValue)),
+	"SMALL": ranked("asc", terms.Undefined),
 }
 
 var criterionForm = regexp.MustCompile(`^(<>|[<>]=?|=|)([^<>=*]+)$`)
@@ -47,10 +47,10 @@ func sumIf(t *translator, args []term) term {
 }
 
 // ranked is LARGE or SMALL.
-func ranked(order string) function {
+func ranked(order string, beyond term) function {
 	return simple(2, 2, func(args []term) term {
 		numbers, rank := numbersIn(args[:1]), terms.Truncate(number(args[1]))
 		found := terms.Call(numbers.Shape, "sort", numbers, terms.Literal(order)).Index(numbers.Item(), rank.Offset(-1))
-		return found.Unless(terms.Or(terms.Relate(rank, "<", one), terms.Infix(length(numbers), "<", rank)), terms.BadValue)
+		return terms.If(terms.Relate(rank, "<", one), terms.Undefined, terms.If(terms.Infix(length(numbers), "<", rank), beyond, found))
 	})
 }
