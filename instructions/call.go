@@ -16,6 +16,8 @@ type Call struct {
 	Job
 	Node  *nodes.Node
 	Event Event
+	// Step is set in the job of a step, to the branch that began it.
+	Step *Branch
 	// Scope holds the variables that the node can see. It is empty in Work, which
 	// goes by its stored input alone, so that a repeat does the same.
 	Scope variables.Scope
@@ -91,6 +93,8 @@ type Event struct {
 	// Value is the answer, the input of the work, or the result of the last job
 	// in the branch that ended.
 	Value any
+	// Request is the name of the request that was answered, if one was.
+	Request string
 	// Branch is the branch that ended, as it was delegated.
 	Branch Branch
 	// Failure is what stopped that branch or a child, or nil if it ran to its end.

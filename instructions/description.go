@@ -41,6 +41,9 @@ type Description struct {
 	// Awaits is set on a type whose jobs the engine answers, rather than a URL: it
 	// says on whose behalf.
 	Awaits jobs.WaitReason `json:"awaits,omitzero"`
+	// Tells is true of a type that notifies the starter or people, which bars it from
+	// inline branches. One that waits need not say so.
+	Tells bool `json:"tells,omitzero"`
 	// Transactional lets a type do its outside work inside an inline branch.
 	Transactional bool `json:"transactional,omitzero"`
 	// SyncOnly bars the type from workflows that are not sync.

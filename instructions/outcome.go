@@ -34,18 +34,29 @@ type Outcome struct {
 	// Linger, beside a resolved status, lets the open branches end before the
 	// path goes on. They are not retried any more, and cannot fail the node.
 	Linger bool
+	// Decided, on a job that stays pending while its branches run, ends its wait: it
+	// takes no more answers, its timer is dropped, and they can read its Result.
+	Decided bool
 
 	// Until asks for a TimerDue event. It replaces an earlier one.
 	Until time.Time
+	// Stance, if set, says what the job is doing while it waits.
+	Stance Stance
 
 	// Signal asks for an Answered event with the next signal of that name.
 	Signal string
 	// Child starts an execution in the same commit. Its end is an Answered event
 	// with its output or its Failure, and it is cancelled if the job ends first.
 	Child *Child
+	// Tell and Ask speak to whoever started the execution, in that order and in
+	// the same commit. Each answer is an Answered event that names its request.
+	// Withdraw closes open requests by name.
+	Tell     []Notification
+	Ask      []Request
+	Withdraw []string
 	// Attach stores rows for the job, in the same commit.
 	Attach []jobs.Attachment
-	// Transcript adds the jobs of an inline branch to the execution.
+	// Transcript adds the jobs of an inline branch, or finished steps, to the execution.
 	Transcript *Transcript
 
 	// Work asks for a WorkDue event with Input, which is stored with the job: a
@@ -78,6 +89,10 @@ type Branch struct {
 	// Repeat marks the branch as one round of several, and Round, from 0, which.
 	Repeat Repeat
 	Round  int
+	// Step, if set, makes the branch a named step of the job instead: one more job
+	// of the same node, whose calls have Call.Step, and which Awaits on that behalf.
+	Step   string
+	Awaits jobs.WaitReason
 }
 
 // Repeat says how the rounds of a branch relate to each other.

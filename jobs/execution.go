@@ -37,6 +37,8 @@ type Origin struct {
 	Chain []string `json:"chain,omitzero"`
 	// RetryOf is the execution whose results it took over.
 	RetryOf string `json:"retryOf,omitzero"`
+	// Starter is nil unless the start named a conversation or a URL.
+	Starter *Starter `json:"starter,omitzero"`
 }
 
 // ChainHeader carries Origin.Chain, with spaces between the keys, when a workflow

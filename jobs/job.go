@@ -11,6 +11,8 @@ type Job struct {
 	// ID numbers an execution's jobs from 1, without gaps, in the order they began.
 	ID   int
 	Node string
+	// Step is set on a job that is a named part of its node's job, as a worker's steps are.
+	Step string `json:",omitzero"`
 	// Rounds holds the round, from 0, of each loop around the node, outermost first.
 	Rounds []int `json:",omitzero"`
 	Status Status
@@ -66,13 +68,15 @@ type Wait struct {
 	Job    int        `json:"job,omitzero"`
 	Node   string     `json:"node,omitzero"`
 	Reason WaitReason `json:"reason"`
-	// Name is the signal's name, the child's id, or the limit that is reached.
+	// Name is the signal's or the request's name, the child's id, or the limit that is reached.
 	Name string `json:"name,omitzero"`
 	// Until is when the wait ends by itself, if it does.
 	Until time.Time `json:"until,omitzero"`
 	// Ticket is non-zero while a callback may answer the job. A node that
 	// starts over gets a new one, so that an old URL cannot answer a new wait.
 	Ticket int `json:"ticket,omitzero"`
+	// Request is the id of the open request.
+	Request int `json:"request,omitzero"`
 }
 
 // WaitReason says what kind of thing is awaited.
@@ -86,6 +90,7 @@ const (
 	WaitWork     WaitReason = "work"  // outside work, such as a request
 	WaitSignal   WaitReason = "signal"
 	WaitChild    WaitReason = "child"
+	WaitRequest  WaitReason = "request" // for the starter's answer
 	WaitPerson   WaitReason = "person"
 	WaitWorker   WaitReason = "worker"
 	WaitQueue    WaitReason = "queue" // of an execution, for its turn under a limit

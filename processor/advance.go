@@ -2,6 +2,7 @@ package processor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -50,9 +51,9 @@ func (p *Process) send(f *frame, s signal) {
 
 // begin starts a node from the beginning.
 func (p *Process) begin(ctx context.Context, f *frame) {
-	f.phase = idle
+	f.phase, f.decided = idle, false
 	f.ticket++
-	if p.earlier != nil && p.takeOver(f) {
+	if p.earlier != nil && f.job.Step == "" && p.takeOver(f) {
 		return
 	}
 	p.beginAttempt(f)
@@ -96,7 +97,14 @@ func (p *Process) perform(ctx context.Context, f *frame, s signal) (instructions
 		Job: &p.identity, Node: f.step.node, Event: s.event(), Scope: f.path,
 		Now: p.now, Attempt: f.job.Attempts, Bound: f.bound, State: f.state,
 	}
-	outcome, refusal := take(ctx, f.step.action, &p.call)
+	if f.job.Step != "" {
+		p.call.Step = &f.path.branch
+	}
+	outcome, err := take(ctx, f.step.action, &p.call)
+	if postponed, ok := errors.AsType[*PostponedError](err); ok {
+		p.postponed = postponed
+	}
+	refusal := refusalIn(err, s.kind)
 	if refusal == nil {
 		f.state = p.call.State
 		f.log(p.call.Log...)
@@ -105,7 +113,7 @@ func (p *Process) perform(ctx context.Context, f *frame, s signal) (instructions
 }
 
 func (s signal) event() instructions.Event {
-	event := instructions.Event{Kind: s.kind, Value: s.value, Failure: s.failure}
+	event := instructions.Event{Kind: s.kind, Value: s.value, Failure: s.failure, Request: s.request}
 	if s.ended != nil {
 		event.Branch, event.Scope = s.ended.branch, s.ended
 	}
@@ -127,7 +135,7 @@ func (p *Process) afterSettling(f *frame, s signal) {
 
 func (p *Process) newPath(opener *frame, branch instructions.Branch) *path {
 	w := &path{
-		process: p, opener: opener, branch: branch, chain: opener.step.branches[branch.Name],
+		process: p, opener: opener, branch: branch, chain: opener.step.chainOf(branch),
 		rounds: opener.path.rounds, results: opener.path.results,
 	}
 	if branch.Repeat != instructions.Once {
@@ -159,7 +167,7 @@ func (p *Process) proceed(w *path, result any) {
 
 func (p *Process) newJob(s *step, w *path) jobs.Job {
 	p.execution.Jobs++
-	return jobs.Job{ID: p.execution.Jobs, Node: s.node.Key, Rounds: w.rounds, Status: jobs.Pending, StartedAt: p.now}
+	return jobs.Job{ID: p.execution.Jobs, Node: s.node.Key, Step: w.branch.Step, Rounds: w.rounds, Status: jobs.Pending, StartedAt: p.now}
 }
 
 // endPath hands a path that has stopped to its opener, which decides what follows.

@@ -30,17 +30,21 @@ func (p *Process) Answer(ctx context.Context, ticket Ticket, value any) error {
 	if f == nil || !f.answerable() || f.ticket != ticket.Number || !ticket.CreatedAt.Equal(p.execution.CreatedAt) {
 		return ErrNotWaiting
 	}
+	return p.hand(ctx, f, signal{kind: instructions.Answered, value: value}, func() { f.job.Answered = f.ticket })
+}
+
+// hand gives a frame an answer, and calls taken first unless its node refuses it.
+func (p *Process) hand(ctx context.Context, f *frame, answer signal, taken func()) error {
 	p.now = p.host.Now()
-	answer := signal{kind: instructions.Answered, value: value}
 	if f.phase == idle && f.step.description.Pure {
 		outcome, refusal := p.perform(ctx, f, answer)
 		if refusal != nil {
 			return refusal
 		}
-		f.job.Answered = f.ticket
+		taken()
 		p.apply(f, &outcome)
 	} else {
-		f.job.Answered = f.ticket
+		taken()
 		p.interrupt(f, answer)
 	}
 	p.changed = true

@@ -31,6 +31,9 @@ func (p *Process) SetPaused(paused bool) {
 	}
 }
 
+// Paused reports whether the execution is paused, even before its status says so.
+func (p *Process) Paused() bool { return p.paused }
+
 // SetTags replaces the tags of an execution that has not finished.
 func (p *Process) SetTags(tags map[string]string) {
 	if !p.execution.Status.Final() {

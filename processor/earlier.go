@@ -80,6 +80,7 @@ func (p *Process) takeOver(f *frame) bool {
 	job := kept[0]
 	if job.Status != jobs.Resolved {
 		f.job.Key = job.Key
+		p.adopt(f, kept[1:])
 		return false
 	}
 	f.job.Kept, f.job.Child, f.job.Attempts = true, job.Child, job.Attempts

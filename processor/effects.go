@@ -19,6 +19,8 @@ type Effects struct {
 	Orphans  []string
 	Attached []Attached
 	Detached []Detached
+	// Notices are for the starter, if there is one.
+	Notices []jobs.Notice
 }
 
 // Child is a new execution, with whatever its host noted about it.
@@ -27,8 +29,8 @@ type Child struct {
 	Note any
 }
 
-// PostponedError is the error of a Nursery that cannot tell for now. It does not
-// fail the job, but the exit: the pass is to be made again later.
+// PostponedError is the error of a Nursery or a pure step that cannot tell for now.
+// It does not fail the job, but the exit: the pass is to be made again later.
 type PostponedError struct{ Cause error }
 
 func (e *PostponedError) Error() string { return e.Cause.Error() }
@@ -74,7 +76,7 @@ func (p *Process) startWaiting(f *frame, o *instructions.Outcome) error {
 		// It follows from the job, and from any child that the job had before.
 		ID:       uuid.NewSHA1(ticket.key(), []byte(strconv.Itoa(f.ticket)+f.job.Child)).String(),
 		Workflow: o.Child.Workflow, Input: o.Child.Input,
-		Origin: jobs.Origin{Parent: parent.ID, ParentJob: f.job.ID, Chain: append(slices.Clip(parent.Chain), parent.Workflow)},
+		Origin: jobs.Origin{Parent: parent.ID, ParentJob: f.job.ID, Chain: append(slices.Clip(parent.Chain), parent.Workflow), Starter: parent.Starter},
 	})
 	if postponed, ok := errors.AsType[*PostponedError](err); ok {
 		p.postponed = postponed
@@ -109,6 +111,7 @@ func (p *Process) stopWaiting(f *frame, status jobs.Status) {
 	for _, kind := range f.attached {
 		p.effects.Detached = append(p.effects.Detached, Detached{kind, f.job.ID, f.ticket, status})
 	}
+	f.stance = ""
 	if f.child != "" {
 		unborn := slices.IndexFunc(p.effects.Children, func(child Child) bool { return child.execution.ID == f.child })
 		if unborn >= 0 {
@@ -117,5 +120,5 @@ func (p *Process) stopWaiting(f *frame, status jobs.Status) {
 			p.effects.Orphans = append(p.effects.Orphans, f.child)
 		}
 	}
-	f.attached, f.signal, f.child = nil, "", ""
+	f.attached, f.requests, f.signal, f.child = nil, nil, "", ""
 }

@@ -1,6 +1,7 @@
 package processor
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/trellis-workflow/trellis/jobs"
@@ -48,14 +49,14 @@ func (p *Process) Exit() (*Exit, error) {
 // survey works out what an unfinished execution is waiting for.
 func (p *Process) survey(exit *Exit) {
 	timers := p.execution.TimeoutAt
+	var shown jobs.ExecutionStatus
 	for f := range p.main.frames() {
+		shown = f.shownBy(shown)
 		timers = earliest(timers, f.nextTimer())
 		exit.Busy = exit.Busy || f.phase == running
 		exit.Unclaimed = exit.Unclaimed || f.phase == ready && !p.paused
 		if len(p.execution.WaitingFor) < jobs.MaxWaitsListed {
-			if wait := f.wait(); wait != nil {
-				p.execution.WaitingFor = append(p.execution.WaitingFor, *wait)
-			}
+			p.execution.WaitingFor = f.waits(p.execution.WaitingFor)
 		}
 	}
 	p.nextTimer, exit.WakeAt = timers, timers
@@ -71,7 +72,7 @@ func (p *Process) survey(exit *Exit) {
 	case exit.Busy || exit.Unclaimed:
 		p.setStatus(jobs.ExecutionInProgress)
 	default:
-		p.setStatus(jobs.ExecutionListening)
+		p.setStatus(cmp.Or(shown, jobs.ExecutionListening))
 	}
 }
 

@@ -55,8 +55,11 @@ type frame struct {
 
 	// signal is the name of the signal that it waits for, and child the id of the execution.
 	signal, child string
+	stance        instructions.Stance
 	// attached lists the kinds of attachment that are to be closed when the attempt ends.
 	attached []string
+	// requests are those that the starter has yet to answer.
+	requests []jobs.Request
 
 	open   []*path
 	queued []instructions.Branch
@@ -64,6 +67,8 @@ type frame struct {
 	highest map[string]roundResult
 	// linger is set on a job that has resolved and only lets its branches end.
 	linger bool
+	// decided is set on a pending job that takes no more answers.
+	decided bool
 }
 
 type phase uint8
@@ -83,6 +88,7 @@ type signal struct {
 	value   any
 	failure *jobs.Failure
 	ended   *path
+	request string
 }
 
 type roundResult struct {
@@ -105,7 +111,7 @@ func (f *frame) holds(kind instructions.EventKind) bool {
 // answerable reports whether an answer would be accepted now.
 func (f *frame) answerable() bool {
 	startingOver := f.phase == fresh || f.phase == backoff && f.outside.kind == ""
-	return f.step.description.TakesAnswers() && !f.settled() && !startingOver &&
+	return f.step.description.TakesAnswers() && !f.settled() && !f.decided && !startingOver &&
 		f.outside.kind != instructions.Answered && !f.holds(instructions.Answered)
 }
 
@@ -135,7 +141,7 @@ func (f *frame) wait() *jobs.Wait {
 		wait.Reason, wait.Name = jobs.WaitSignal, f.signal
 	case f.child != "":
 		wait.Reason, wait.Name = jobs.WaitChild, f.child
-	case answerable:
+	case answerable && f.stance != instructions.Resting:
 		wait.Reason = cmp.Or(f.step.description.Awaits, jobs.WaitCallback)
 	case !f.until.IsZero():
 		wait.Reason = jobs.WaitTimer

@@ -62,8 +62,11 @@ func (p *Process) adopt(f *frame, list []jobs.Job) {
 	for _, job := range list {
 		p.execution.Jobs++
 		job.ID = p.execution.Jobs
+		if job.Step != "" && job.Node == f.job.Node {
+			job.Rounds = f.job.Rounds
+		}
 		p.history = append(p.history, job)
-		if job.Status != jobs.Cancelled && slices.Compare(job.Rounds, latest[job.Node]) >= 0 {
+		if job.Step == "" && job.Status != jobs.Cancelled && slices.Compare(job.Rounds, latest[job.Node]) >= 0 {
 			results[job.Node], latest[job.Node] = job.Result, job.Rounds
 		}
 		p.takeEffect(&job, results)

@@ -79,5 +79,5 @@ func (s *step) inlineOpener() *nodes.Node {
 }
 
 func fitsInline(d *instructions.Description) bool {
-	return !d.Waits && d.Awaits == "" && (!d.Outside || d.Transactional)
+	return !d.Waits && !d.Tells && d.Awaits == "" && (!d.Outside || d.Transactional)
 }

@@ -16,6 +16,9 @@ func (p *Process) apply(f *frame, o *instructions.Outcome) {
 		p.adopt(f, o.Transcript.Jobs)
 	}
 	p.attach(f, o.Attach)
+	if err := p.speak(f, o); err != nil {
+		o = new(errorOutcome(err))
+	}
 	switch {
 	case !o.Settles():
 		p.keepOpen(f, o)
@@ -32,8 +35,14 @@ func (p *Process) keepOpen(f *frame, o *instructions.Outcome) {
 	description := f.step.description
 	f.phase, f.outside = idle, signal{}
 	f.queued = append(f.queued, o.Branches...)
+	if o.Stance != "" {
+		f.stance, f.until = o.Stance, time.Time{}
+	}
 	if !o.Until.IsZero() {
 		f.until = p.arm(o.Until)
+	}
+	if o.Decided {
+		f.decided, f.until, f.path.results.results[f.job.Node] = true, time.Time{}, o.Result
 	}
 	if err := p.startWaiting(f, o); err != nil {
 		p.fail(f, new(errorOutcome(err)))
@@ -148,7 +157,9 @@ func (p *Process) settle(f *frame, o *instructions.Outcome) {
 		results[key] = gathered.value
 	}
 	f.highest, f.state, f.bound = nil, nil, nil
-	results[f.job.Node] = o.Result
+	if f.job.Step == "" {
+		results[f.job.Node] = o.Result
+	}
 	p.takeEffect(&f.job, results)
 }
 

@@ -56,6 +56,8 @@ type Process struct {
 
 	paused  bool
 	mailbox mailbox
+	// asked counts the requests so far.
+	asked int
 	// earlier holds what a retry has yet to take over.
 	earlier *earlier
 	// outerScopes and ended serve a process that runs an inline branch.
@@ -160,6 +162,9 @@ func (p *Process) finish(status jobs.ExecutionStatus, failure *jobs.Failure, lef
 		if err := p.program.checkOutput(p.execution.Output); err != nil {
 			status, failure = jobs.ExecutionFailed, &jobs.Failure{Status: jobs.Failed, Node: p.outputNode, Message: storable(err.Error())}
 		}
+	}
+	if status == jobs.ExecutionCancelled && p.outputNode == "" {
+		p.execution.Output = nil // it was only an interim one
 	}
 	p.withdraw(p.main, leftover)
 	p.agenda, p.nextTimer, p.changed = nil, time.Time{}, true

@@ -40,6 +40,7 @@ func (p *Program) PlanRerun(old *Program, execution *jobs.Execution, history []j
 		}
 		return nil, nodes.Problems{{Path: "from", Message: fmt.Sprintf("no node has the key %.200q", from), Suggestion: nodes.Suggest(from, keys)}}
 	}
+	history, planner.steps = splitSteps(history)
 	// A node that was retried ran its branches more than once; the last time counts.
 	for _, job := range history {
 		planner.last[addressOf(job.Node, job.Rounds)] = job.ID
@@ -82,6 +83,8 @@ type rerunPlanner struct {
 
 	entries []*entry
 	last    map[address]int
+	// steps holds the steps of each job that has any.
+	steps map[int][]jobs.Job
 	// whole holds the jobs that are kept with their branches.
 	whole map[address]*entry
 	// redone holds, for a job that is entered again, the first of its branches in
@@ -96,7 +99,7 @@ func (r *rerunPlanner) keep(job jobs.Job) bool {
 	for inner := s; inner.opener != nil; inner = inner.opener {
 		at := r.around(inner.opener, job)
 		if e := r.whole[at]; e != nil {
-			e.jobs = append(e.jobs, job)
+			e.jobs = append(append(e.jobs, job), r.steps[job.ID]...)
 			return true
 		}
 		// Named branches, such as a catch, follow from how the ones before them went.
@@ -106,7 +109,7 @@ func (r *rerunPlanner) keep(job jobs.Job) bool {
 
 	goesOn := job.Opened != nil
 	if job.Status == jobs.Resolved && !stale && (goesOn || r.from == nil || !r.from.within(s)) {
-		e := &entry{jobs: []jobs.Job{job}}
+		e := &entry{jobs: append([]jobs.Job{job}, r.steps[job.ID]...)}
 		if r.entries = append(r.entries, e); !goesOn {
 			r.whole[addressOf(job.Node, job.Rounds)] = e
 		}
@@ -117,11 +120,17 @@ func (r *rerunPlanner) keep(job jobs.Job) bool {
 			r.redone[at] = inner.branch
 		}
 	}
+	again := []jobs.Job{{Node: job.Node, Rounds: job.Rounds, Status: jobs.Pending}}
+	if !stale {
+		again = append(again, finishedSteps(r.steps[job.ID])...)
+	}
 	// Where nobody knows whether the call took effect, the other side must be able to tell.
-	if unknown := job.Status == jobs.Error || job.Status == jobs.Aborted || job.Status == jobs.Cancelled; unknown && s.description.Outside {
+	if unknown := job.Status == jobs.Error || job.Status == jobs.Aborted || job.Status == jobs.Cancelled; unknown && (s.description.Outside || s.description.Awaits == jobs.WaitWorker) {
 		ticket := Ticket{Execution: r.execution.ID, CreatedAt: r.execution.CreatedAt, Job: job.ID}
-		key := (&identity{ticket: ticket, inherited: job.Key}).IdempotencyKey()
-		r.entries = append(r.entries, &entry{jobs: []jobs.Job{{Node: job.Node, Rounds: job.Rounds, Status: job.Status, Marks: jobs.Marks{Key: key}}}})
+		again[0].Key = (&identity{ticket: ticket, inherited: job.Key}).IdempotencyKey()
+	}
+	if again[0].Key != "" || len(again) > 1 {
+		r.entries = append(r.entries, &entry{jobs: again})
 	}
 	return false
 }

@@ -29,7 +29,7 @@ func Restore(program *Program, execution jobs.Execution, snapshot *Snapshot, hos
 		return nil, r.err
 	}
 	p.outputNode, p.openFrames = saved.OutputNode, len(r.frames)
-	p.paused, p.mailbox.seen = saved.Paused, saved.SignalIDs
+	p.paused, p.mailbox.seen, p.asked = saved.Paused, saved.SignalIDs, saved.Asked
 	for _, kept := range saved.Signals {
 		p.mailbox.kept = append(p.mailbox.kept, mail{r.text(kept.Name), r.value(kept.Value)})
 	}
@@ -59,6 +59,7 @@ func (s *Snapshot) PendingJobs() ([]jobs.Job, error) {
 		}
 		if f.Job.Status == jobs.Pending {
 			job := r.job(&f.Job)
+			job.Step = r.text(paths[0].Branch.Step)
 			if job.Wait = f.Job.Wait; job.Wait != nil && job.Wait.Reason == jobs.WaitSignal {
 				job.Wait.Name = r.text(f.Job.Signal)
 			}
@@ -118,16 +119,19 @@ func (r *restorer) fillPath(w *path, saved *savedPath) {
 }
 
 func (r *restorer) branch(saved savedBranch) instructions.Branch {
-	return instructions.Branch{Name: saved.Name, Scope: r.value(saved.Scope), Repeat: saved.Repeat, Round: saved.Round}
+	return instructions.Branch{
+		Name: saved.Name, Scope: r.value(saved.Scope), Repeat: saved.Repeat, Round: saved.Round, Step: r.text(saved.Step), Awaits: saved.Awaits,
+	}
 }
 
 func (r *restorer) frame(w *path, saved *savedFrame) *frame {
 	f := &frame{
 		job: r.job(&saved.Job), step: w.chain[w.next-1], path: w, phase: saved.Phase, state: r.value(saved.State),
 		outsideAt: saved.OutsideAt.time(), turn: saved.Turn, ticket: saved.Ticket, deadline: saved.Deadline.time(),
-		until: saved.Until.time(), retryAt: saved.RetryAt.time(), setback: r.failure(saved.Setback), linger: saved.Linger,
-		signal: r.text(saved.Job.Signal), child: saved.Child, attached: saved.Attached,
+		until: saved.Until.time(), retryAt: saved.RetryAt.time(), setback: r.failure(saved.Setback), linger: saved.Linger, decided: saved.Decided,
+		signal: r.text(saved.Job.Signal), child: saved.Child, attached: saved.Attached, requests: r.requests(saved),
 	}
+	f.job.Step, f.stance = w.branch.Step, saved.Stance
 	f.bound, _ = r.value(saved.Bound).(map[string]any)
 	f.outside = r.signal(f, &saved.Outside)
 	for i := range saved.Inbox {
@@ -165,7 +169,7 @@ func (r *restorer) job(saved *savedJob) jobs.Job {
 }
 
 func (r *restorer) signal(f *frame, saved *savedSignal) signal {
-	restored := signal{kind: saved.Kind, value: r.value(saved.Value), failure: r.failure(saved.Failure)}
+	restored := signal{kind: saved.Kind, value: r.value(saved.Value), failure: r.failure(saved.Failure), request: r.text(saved.Request)}
 	if saved.Ended != nil {
 		restored.ended = r.path(f, saved.Ended)
 	}

@@ -34,6 +34,7 @@ type savedProcess struct {
 	Paused     bool          `json:"paused,omitzero"`
 	Signals    []savedMail   `json:"signals,omitempty"`
 	SignalIDs  []string      `json:"signalIds,omitempty"`
+	Asked      int           `json:"asked,omitzero"`
 	Earlier    *savedEarlier `json:"earlier,omitzero"`
 }
 
@@ -59,6 +60,8 @@ type savedBranch struct {
 	Scope  slot                `json:"scope,omitzero"`
 	Repeat instructions.Repeat `json:"repeat,omitzero"`
 	Round  int                 `json:"round,omitzero"`
+	Step   slot                `json:"step,omitzero"`
+	Awaits jobs.WaitReason     `json:"awaits,omitzero"`
 }
 
 type savedFrame struct {
@@ -79,8 +82,11 @@ type savedFrame struct {
 	Queued    []savedBranch         `json:"queued,omitempty"`
 	Highest   map[string]savedRound `json:"highest,omitempty"`
 	Linger    bool                  `json:"linger,omitzero"`
+	Decided   bool                  `json:"decided,omitzero"`
+	Stance    instructions.Stance   `json:"stance,omitzero"`
 	Child     string                `json:"child,omitzero"`
 	Attached  []string              `json:"attached,omitempty"`
+	Requests  []savedRequest        `json:"requests,omitempty"`
 }
 
 type savedJob struct {
@@ -105,6 +111,7 @@ type savedSignal struct {
 	Value   slot                   `json:"value,omitzero"`
 	Failure *savedFailure          `json:"failure,omitzero"`
 	Ended   *savedPath             `json:"ended,omitzero"`
+	Request slot                   `json:"request,omitzero"`
 }
 
 type savedFailure struct {
@@ -136,7 +143,7 @@ func (i instant) time() time.Time {
 
 func (p *Process) snapshot() (*Snapshot, error) {
 	var s saver
-	saved := savedProcess{Main: s.path(p.main), OutputNode: p.outputNode, Paused: p.paused, SignalIDs: p.mailbox.seen}
+	saved := savedProcess{Main: s.path(p.main), OutputNode: p.outputNode, Paused: p.paused, SignalIDs: p.mailbox.seen, Asked: p.asked}
 	for _, kept := range p.mailbox.kept {
 		saved.Signals = append(saved.Signals, savedMail{s.slot(kept.name), s.slot(kept.value)})
 	}
@@ -186,7 +193,11 @@ func (s *saver) path(w *path) savedPath {
 }
 
 func (s *saver) branch(b instructions.Branch) savedBranch {
-	return savedBranch{b.Name, s.slot(b.Scope), b.Repeat, b.Round}
+	saved := savedBranch{Name: b.Name, Scope: s.slot(b.Scope), Repeat: b.Repeat, Round: b.Round, Awaits: b.Awaits}
+	if b.Step != "" {
+		saved.Step = s.slot(b.Step)
+	}
+	return saved
 }
 
 func (s *saver) frame(f *frame) *savedFrame {
@@ -197,8 +208,8 @@ func (s *saver) frame(f *frame) *savedFrame {
 	saved := &savedFrame{
 		Job: s.job(f), Phase: f.phase, State: s.slot(state), Outside: s.signal(f.outside),
 		OutsideAt: instantOf(f.outsideAt), Turn: f.turn, Ticket: f.ticket, Deadline: instantOf(f.deadline),
-		Until: instantOf(f.until), RetryAt: instantOf(f.retryAt), Setback: s.failure(f.setback), Linger: f.linger,
-		Child: f.child, Attached: f.attached,
+		Until: instantOf(f.until), RetryAt: instantOf(f.retryAt), Setback: s.failure(f.setback), Linger: f.linger, Decided: f.decided,
+		Stance: f.stance, Child: f.child, Attached: f.attached, Requests: s.requests(f),
 	}
 	if f.bound != nil {
 		saved.Bound = s.slot(f.bound)
@@ -248,6 +259,9 @@ func (s *saver) job(f *frame) savedJob {
 
 func (s *saver) signal(from signal) savedSignal {
 	saved := savedSignal{Kind: from.kind, Value: s.slot(from.value), Failure: s.failure(from.failure)}
+	if from.request != "" {
+		saved.Request = s.slot(from.request)
+	}
 	if from.ended != nil {
 		saved.Ended = new(s.path(from.ended))
 	}

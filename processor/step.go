@@ -23,26 +23,35 @@ const (
 )
 
 // take calls an instruction, and turns whatever it does into an outcome that
-// can be stored. A refused answer gives the outcome "keep waiting".
-func take(ctx context.Context, action instructions.Action, call *instructions.Call) (outcome instructions.Outcome, refusal *instructions.RefusedError) {
+// can be stored, beside any error that this came from. A refused answer gives
+// the outcome "keep waiting".
+func take(ctx context.Context, action instructions.Action, call *instructions.Call) (outcome instructions.Outcome, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			call.Logf("%s", debug.Stack())
 			outcome = errorOutcome(fmt.Errorf("the %s node panicked: %v", call.Node.Type, cause))
 		}
 	}()
-	outcome, err := action.Step(ctx, call)
+	outcome, err = action.Step(ctx, call)
 	if err == nil {
 		err = normalize(&outcome)
 	}
 	if err == nil {
 		return outcome, nil
 	}
-	if refusal, ok := errors.AsType[*instructions.RefusedError](err); ok && call.Event.Kind == instructions.Answered {
+	if refusal := refusalIn(err, call.Event.Kind); refusal != nil {
 		call.Logf("%v", refusal)
-		return instructions.Wait(), refusal
+		return instructions.Wait(), err
 	}
-	return errorOutcome(err), nil
+	return errorOutcome(err), err
+}
+
+// refusalIn gives the refusal in a step's error. Only an answer can be refused.
+func refusalIn(err error, event instructions.EventKind) *instructions.RefusedError {
+	if refusal, ok := errors.AsType[*instructions.RefusedError](err); ok && event == instructions.Answered {
+		return refusal
+	}
+	return nil
 }
 
 func normalize(outcome *instructions.Outcome) (err error) {
@@ -55,7 +64,7 @@ func normalize(outcome *instructions.Outcome) (err error) {
 	if outcome.Input, err = variables.Normalize(outcome.Input); err != nil {
 		return fmt.Errorf("the input of the outside work cannot be stored: %w", err)
 	}
-	return nil
+	return normalizeNotices(outcome)
 }
 
 func errorOutcome(err error) instructions.Outcome {

@@ -2,6 +2,8 @@ package secrets
 
 import (
 	"encoding/base64"
+	"encoding/xml"
+	"html"
 	"maps"
 	"net/url"
 	"regexp"
@@ -60,8 +62,10 @@ func startOf(text string) (word int, bit uint64) {
 func formsOf(secret string) []string {
 	unquoted := func(quoted []byte, _ error) string { return string(quoted[min(1, len(quoted)):max(len(quoted)-1, 0)]) }
 	query := url.QueryEscape(secret)
+	var inXML strings.Builder
+	_ = xml.EscapeText(&inXML, []byte(secret)) // a Builder does not fail
 	forms := []string{
-		secret, strings.TrimSpace(secret),
+		secret, strings.TrimSpace(secret), html.EscapeString(secret), inXML.String(),
 		query, strings.ReplaceAll(query, "+", "%20"), url.PathEscape(secret),
 		(&url.URL{Path: secret}).EscapedPath(), url.User(secret).String(),
 		unquoted(json.Marshal(secret)), unquoted(json.Marshal(secret, jsontext.EscapeForHTML(true))),
@@ -177,11 +181,11 @@ func (m *Masker) Tags(tags map[string]string) map[string]string {
 	return tags
 }
 
-// Waits masks the names of the signals that are waited for, in the same way.
+// Waits masks the names of the signals and requests that are waited for, in the same way.
 func (m *Masker) Waits(waits []jobs.Wait) []jobs.Wait {
 	masked := waits
 	for i, wait := range waits {
-		if name, found := m.Text(wait.Name); found && wait.Reason == jobs.WaitSignal {
+		if name, found := m.Text(wait.Name); found && (wait.Reason == jobs.WaitSignal || wait.Reason == jobs.WaitRequest) {
 			masked = slices.Clone(masked)
 			masked[i].Name = name
 		}
