@@ -12,8 +12,8 @@ import (
 // Task is what one job asks of one person.
 type Task struct {
 	ID        string        `json:"id"`
-	Kind      string        `json:"kind" enum:"manual,approval,cc"`
-	Status    string        `json:"status" enum:"open,decided,delegated,withdrawn,expired,informed" doc:"A cc is always informed. Only an open task can be decided."`
+	Kind      string        `json:"kind" enum:"manual,approval,cc,notification"`
+	Status    string        `json:"status" enum:"open,decided,delegated,withdrawn,expired,informed" doc:"A cc or a notification is always informed. Only an open task can be decided."`
 	Title     string        `json:"title"`
 	Workflow  string        `json:"workflow"`
 	Execution string        `json:"execution"`
@@ -48,10 +48,11 @@ type TaskAction struct {
 
 // TaskDecision is what was done with a task.
 type TaskDecision struct {
-	Action      string         `json:"action" doc:"An action's key, or delegate."`
-	Comment     string         `json:"comment,omitzero"`
-	Values      jsontext.Value `json:"values,omitzero"`
-	DelegatedTo *Person        `json:"delegatedTo,omitzero"`
+	Action       string         `json:"action" doc:"An action's key, or delegate."`
+	Comment      string         `json:"comment,omitzero"`
+	Values       jsontext.Value `json:"values,omitzero"`
+	DelegatedTo  *Person        `json:"delegatedTo,omitzero"`
+	ReassignedBy string         `json:"reassignedBy,omitzero" doc:"The admin who delegated it in the assignee's place."`
 }
 
 // TaskDraft is what a person has saved without deciding.
@@ -63,14 +64,14 @@ type TaskDraft struct {
 // TaskCounts counts the caller's tasks that want attention.
 type TaskCounts struct {
 	Open   int            `json:"open" doc:"Those waiting for a decision."`
-	Unread int            `json:"unread" doc:"Those, open or cc, that are not marked read."`
-	ByKind map[string]int `json:"byKind" doc:"The open ones of manual and approval, and the unread ones of cc."`
+	Unread int            `json:"unread" doc:"Those, open or informed, that are not marked read."`
+	ByKind map[string]int `json:"byKind" doc:"The open ones of manual and approval, and the unread ones of cc and notification."`
 }
 
 // DecideRequest is the body that decides a task.
 type DecideRequest struct {
 	Action  string         `json:"action" doc:"The key of one of the form's actions."`
-	Values  map[string]any `json:"values,omitzero"`
+	Values  map[string]any `json:"values,omitzero" doc:"Left out, they are those that the form holds at first."`
 	Comment string         `json:"comment,omitzero"`
 }
 
