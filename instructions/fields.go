@@ -69,6 +69,34 @@ func (t Template) Eval(scope variables.Scope) (any, error) {
 	return t.compiled.Eval(scope)
 }
 
+// EvalMarkup is Eval for HTML or XML, in which it escapes each inserted value.
+func (t Template) EvalMarkup(scope variables.Scope, language variables.Markup) (any, error) {
+	if !t.IsSet() {
+		return nil, nil
+	}
+	return t.compiled.EvalMarkup(scope, language)
+}
+
+// CheckMarkup gives the error that EvalMarkup would give whatever the values.
+func (t Template) CheckMarkup(language variables.Markup) error {
+	if !t.IsSet() {
+		return nil
+	}
+	return t.compiled.CheckMarkup(language)
+}
+
+// EvalBody fills in a body of the given media type. Values put into HTML or XML
+// text are escaped; a placeholder that stands alone is the document itself.
+func (t Template) EvalBody(scope variables.Scope, media string) (any, error) {
+	if language := variables.MarkupOf(media); language != "" && t.IsSet() && t.compiled.Interpolates() {
+		return t.EvalMarkup(scope, language)
+	}
+	return t.Eval(scope)
+}
+
+// Authored reports whether no execution's data has a say in the template.
+func (t Template) Authored() bool { return !t.IsSet() || t.compiled.Authored() }
+
 // Constant gives the template's value if it is set and has no placeholders.
 func (t Template) Constant() (any, bool) {
 	if !t.IsSet() {
@@ -86,9 +114,12 @@ func (t *Template) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// URL is a required config field that holds an address, in which placeholders
+// URL is a config field that holds an address, in which placeholders
 // are escaped for their place.
 type URL struct{ compiled *variables.URL }
+
+// IsSet reports whether the workflow gave the field.
+func (u URL) IsSet() bool { return u.compiled != nil }
 
 // Eval fills in the address, and reports whether the workflow's author, rather
 // than its data, chose the host.

@@ -23,7 +23,7 @@ func readReference(t *testing.T) string {
 func TestReferenceExamples(t *testing.T) {
 	page := readReference(t)
 	scope := scopeOf(t, regexp.MustCompile("(?s)```json(.*?)```").FindStringSubmatch(page)[1])
-	evaluators := map[string]evaluator{"Expression": expression, "Template": template, "URL": address}
+	evaluators := map[string]evaluator{"Expression": expression, "Template": template, "URL": address, "HTML": markup(variables.HTML)}
 	example := regexp.MustCompile("^\\| `(.+?)` \\| (fails: |refused: )?`(.+?)` \\|")
 
 	ran := 0

@@ -27,6 +27,7 @@ type Expression struct {
 	references []Reference
 	path       *rootPath   // set when the expression is only a path,
 	program    *vm.Program // and this otherwise
+	isMarkup   bool        // see givesMarkup
 }
 
 // CompileExpression compiles the text of an expression field, in which a
@@ -92,7 +93,7 @@ func (s syntax) compile(source string) (*Expression, error) {
 			return nil, fmt.Errorf("compile the expression: %w", err)
 		}
 	}
-	e.references = l.references.list
+	e.references, e.isMarkup = l.references.list, givesMarkup(s.root)
 	return e, nil
 }
 

@@ -46,6 +46,12 @@ func (t *Template) Eval(scope Scope) (any, error) {
 // References lists what the template reads. The caller must not change it.
 func (t *Template) References() []Reference { return t.references }
 
+// Authored reports whether the template reads nothing but env, so that no
+// execution's data has a say in it.
+func (t *Template) Authored() bool {
+	return !slices.ContainsFunc(t.references, func(r Reference) bool { return r.Root != Env })
+}
+
 // Constant gives the template's value if it has no placeholders.
 func (t *Template) Constant() (any, bool) {
 	fixed, ok := t.root.(fixedPiece)

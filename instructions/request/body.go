@@ -22,6 +22,9 @@ const (
 // list, valid or not, and not that of "[urgent] call back".
 var handWrittenJSON = regexp.MustCompile(`^\s*(\{\s*(["']|\w+\s*:)|\[\s*(["'\[]|\{[^{]))`)
 
+// handWrittenMarkup matches text that begins with a tag and has an end tag or an empty one.
+var handWrittenMarkup = regexp.MustCompile(`(?s)^\s*<[?!\pL].*(</|/>)`)
+
 var (
 	errJSONPattern = errors.New(`a value put into JSON text could break or alter it; write the body as a structure, ` +
 		`without quotes or | around it, such as body: {"comment": "<<input.comment>>"}`)
@@ -51,6 +54,23 @@ func (r *request) bodyKind(contentType string) string {
 		return asMultipart
 	}
 	return ""
+}
+
+// writtenAs gives the media type that the body's text is written in. Text with tags
+// around it is markup to its receiver, although no header says so.
+func (r *request) writtenAs(contentType string) string {
+	if contentType == "" && r.BodyType == "" && handWrittenMarkup.MatchString(r.pattern) {
+		return "text/xml"
+	}
+	return mediaType(contentType)
+}
+
+func (r *request) fillBody(scope variables.Scope, contentType string) (payload, error) {
+	value, err := r.Body.EvalBody(scope, r.writtenAs(contentType))
+	if err != nil {
+		return payload{}, err
+	}
+	return r.renderBody(value, contentType)
 }
 
 func (r *request) renderBody(value any, contentType string) (payload, error) {

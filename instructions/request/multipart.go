@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"maps"
 	"mime"
@@ -15,6 +14,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/trellis-workflow/trellis/instructions"
 	"github.com/trellis-workflow/trellis/variables"
 )
 
@@ -67,31 +67,13 @@ func partsOf(value any) ([]part, error) {
 	return append(plain, files...), nil
 }
 
-func fileOf(name string, object map[string]any) (_ part, err error) {
-	file := part{name: name}
-	for key := range object {
-		if !slices.Contains([]string{"filename", "contentType", "content", "base64"}, key) {
-			return file, fmt.Errorf("unknown field %.60q; a file has filename, content or base64, and contentType", key)
-		}
+func fileOf(name string, object map[string]any) (part, error) {
+	file, err := instructions.FileOf(object)
+	otherwise := typeBinary
+	if file.IsText {
+		otherwise = typeText
 	}
-	if object["filename"] == nil || object["filename"] == "" {
-		return file, errors.New("the filename is missing")
-	}
-	file.filename = variables.Text(object["filename"])
-	file.contentType, _ = object["contentType"].(string)
-	if !httpguts.ValidHeaderFieldValue(file.filename + file.contentType) {
-		return file, errors.New("the filename or contentType holds a line break or another control character")
-	}
-	switch content, encoded := object["content"], object["base64"]; {
-	case (content == nil) == (encoded == nil):
-		err = errors.New("it needs either content (text) or base64")
-	case content != nil:
-		file.content, file.contentType = []byte(variables.Text(content)), cmp.Or(file.contentType, typeText)
-	default:
-		file.content, err = decodeBase64(encoded)
-		file.contentType = cmp.Or(file.contentType, typeBinary)
-	}
-	return file, err
+	return part{name, file.Content, file.Name, cmp.Or(file.ContentType, otherwise)}, err
 }
 
 func encodeMultipart(body payload) ([]byte, error) {

@@ -82,6 +82,11 @@ func (r *request) prepareBody(written any, contentType string, known bool) error
 	if !known && r.BodyType == "" {
 		return nil // Run checks it, once the content type is known
 	}
+	if language := variables.MarkupOf(r.writtenAs(contentType)); language != "" && known {
+		if err := r.Body.CheckMarkup(language); err != nil {
+			return err
+		}
+	}
 	kind := r.bodyKind(contentType)
 	if text, _ := body.(string); kind == "" && contentType == "" && constant && handWrittenJSON.MatchString(text) {
 		// Say what is wrong with it, rather than send it as text.

@@ -102,11 +102,9 @@ func (r *request) render(call *instructions.Call) (map[string]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	body, err := fill(call, "body", r.Body, func(value any) (payload, error) {
-		return r.renderBody(value, contentTypeOf(headers))
-	})
+	body, err := r.fillBody(call.Scope, contentTypeOf(headers))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("body: %w", err)
 	}
 
 	address.Fragment = ""

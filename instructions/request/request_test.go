@@ -41,6 +41,11 @@ func TestBody(t *testing.T) {
 		`body: {a: true}, headers: {content-type: application/x-www-form-urlencoded}`: {typeForm, "a=true"},
 		`body: {a: 1}, headers: {Content-Type: application/vnd.api+json}`:             {"application/vnd.api+json", `{"a":1}`},
 		`body: <a/>, headers: {Content-Type: text/xml}`:                               {"text/xml", "<a/>"},
+		`body: <a><<input.comment>></a>, headers: {Content-Type: text/xml}`:           {"text/xml", "<a>a &#34;b&#34;&#xA;&amp;c=d</a>"},
+		`body: <p><<input.comment>>, headers: {Content-Type: text/html}`:              {"text/html", "<p>a &#34;b&#34;\n&amp;c=d"},
+		`body: <a><<input.comment>></a>`:                                              {typeText, "<a>a &#34;b&#34;&#xA;&amp;c=d</a>"},
+		`body: <a><<input.comment>></a>, bodyType: text`:                              {typeText, "<a>a \"b\"\n&c=d</a>"},
+		`body: <<input.comment>>, headers: {Content-Type: text/xml}`:                  {"text/xml", "a \"b\"\n&c=d"},
 		`body: "{\"a\":1}\n{}\n", headers: {Content-Type: application/x-ndjson}`:      {"application/x-ndjson", "{\"a\":1}\n{}\n"},
 	} {
 		got := sent(t, config, awkward)
@@ -123,6 +128,7 @@ func TestRefusedOnSave(t *testing.T) {
 
 		`body: '"<<input.c>>"', bodyType: text, headers: {Content-Type: application/json}`: "write the body as a structure",
 		`body: {a: 1}, headers: {Content-Type: application/xml}`:                           "an XML body must be text",
+		`body: <a b=<<input.b>>/>, headers: {Content-Type: application/xml}`:               "config.body: input.b stands in a tag",
 		`body: {f: {filename: a, data: b}}, bodyType: multipart`:                           `unknown field "data"`,
 	} {
 		_, problems := h.compile(node(config))

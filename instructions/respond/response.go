@@ -53,7 +53,8 @@ func (r response) Run(_ context.Context, call *instructions.Call) (instructions.
 	}
 	result := map[string]any{"status": r.Status, "headers": headers}
 	if r.Body.IsSet() {
-		if result["body"], err = r.Body.Eval(call.Scope); err != nil {
+		label, _ := headers[contentType].(string)
+		if result["body"], err = r.Body.EvalBody(call.Scope, mediaOf(label)); err != nil {
 			return instructions.Outcome{}, fmt.Errorf("body: %w", err)
 		}
 	}
