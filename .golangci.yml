@@ -68,6 +68,7 @@ linters:
           allow:
             - github.com/trellis-workflow/trellis/instructions
             - github.com/trellis-workflow/trellis/internal/egress
+            - github.com/trellis-workflow/trellis/internal/sources
             - github.com/trellis-workflow/trellis/internal/mail
             - github.com/trellis-workflow/trellis/jobs
             - github.com/trellis-workflow/trellis/nodes
@@ -82,7 +83,8 @@ linters:
             - github.com/trellis-workflow/trellis/nodes
             - github.com/trellis-workflow/trellis/variables
         sdk:
-          files: ["${config-path}/sdk/**", "${config-path}/plugins/sdk/**", "!$test"]
+          # The workers' test kit runs a server inside the test.
+          files: ["${config-path}/sdk/**", "!${config-path}/sdk/workertest/**", "${config-path}/plugins/sdk/**", "!$test"]
           list-mode: lax
           deny: *upward
           allow:

@@ -30,7 +30,7 @@ func (s *server) listSchedules(c *call) error {
 
 func scheduleOf(s engine.Schedule) client.Schedule {
 	shown := client.Schedule{
-		Workflow: s.Workflow, Enabled: s.Enabled, Cron: s.Cron, Every: s.Every, Timezone: s.Timezone,
+		Workflow: s.Workflow, Enabled: s.Enabled, Cron: s.Cron, Every: s.Every, Column: s.Column, Timezone: s.Timezone,
 		Last: timeOf(s.Last), LastExecution: s.LastExecution, Next: timeOf(s.Next), Upcoming: s.Upcoming, Overdue: s.Overdue,
 		Runs: s.Runs, Missed: s.Missed, Trouble: s.Trouble,
 	}

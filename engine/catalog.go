@@ -15,6 +15,7 @@ import (
 	"github.com/trellis-workflow/trellis/internal/secrets"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/processor"
+	"github.com/trellis-workflow/trellis/store"
 )
 
 // maxCompiled is how many workflow versions are kept compiled.
@@ -50,6 +51,7 @@ type catalogView struct {
 	retired map[string]int
 	env     map[string]any
 	masker  *secrets.Masker
+	sources map[string]store.Source
 
 	subscriptions subscriptions
 	// replaced is closed once there is a newer view.
@@ -86,7 +88,7 @@ func (c *catalog) refresh(ctx context.Context) error {
 	}
 	next := &catalogView{
 		revision: changes.Revision, versions: maps.Clone(old.versions), retired: maps.Clone(old.retired),
-		env: make(map[string]any, len(changes.Env)), masker: secrets.NewMasker(changes.Secrets),
+		env: make(map[string]any, len(changes.Env)), masker: secrets.NewMasker(changes.Secrets), sources: changes.Sources,
 		subscriptions: old.subscriptions.with(changes.Triggers, c.engine.triggers), replaced: make(chan struct{}),
 	}
 	maps.Copy(next.versions, changes.Versions)
@@ -101,6 +103,7 @@ func (c *catalog) refresh(ctx context.Context) error {
 	defer c.refreshing.Unlock()
 	if next.revision > c.view().revision {
 		close(c.current.Swap(next).replaced)
+		c.engine.releaseSources(next)
 	}
 	return nil
 }

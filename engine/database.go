@@ -15,6 +15,8 @@ import (
 const (
 	DatabaseFile = "trellis.db"
 	KeyFile      = "key"
+	// TokenFile holds the first admin token, if the server made it.
+	TokenFile = "token"
 )
 
 // databaseOf says which database a config names.

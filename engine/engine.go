@@ -24,6 +24,7 @@ import (
 	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/internal/egress"
 	"github.com/trellis-workflow/trellis/internal/mail"
+	"github.com/trellis-workflow/trellis/internal/sources"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/plugins"
 	"github.com/trellis-workflow/trellis/store"
@@ -73,6 +74,7 @@ type Engine struct {
 	logger    *slog.Logger
 	store     *store.Store
 	egress    *egress.Client
+	sources   *sources.Pool
 	mail      *mail.Sender
 	// compiledIn holds the node types that are part of the program.
 	compiledIn []instructions.Instruction
@@ -89,6 +91,9 @@ type Engine struct {
 	lease     *lease
 	timers    *timers
 	outbox    *outbox
+	webhooks  *webhooks
+	listeners listeners
+	offers    *offers
 	admission *admission
 	hasher    *access.Hasher
 	callers   callers
@@ -122,6 +127,7 @@ func Open(ctx context.Context, config Config) (_ *Engine, err error) {
 		return nil, err
 	}
 	e.egress = egress.NewClient(policy)
+	e.sources = e.newSourcePool(config)
 	e.compiledIn = append(e.builtins(), config.Instructions...)
 	if e.triggers, err = triggers.NewRegistry(append(e.builtinTriggers(), config.Triggers...)...); err != nil {
 		return nil, err
@@ -135,7 +141,9 @@ func Open(ctx context.Context, config Config) (_ *Engine, err error) {
 	}
 	e.runners, e.lease, e.timers = newRunners(e), &lease{engine: e}, newTimers(e)
 	e.retention = &retention{engine: e, server: config.Retention}
+	e.offers = newOffers(e)
 	e.outbox, e.admission = newOutbox(e), newAdmission(e)
+	e.webhooks = newWebhooks(e)
 	e.openPlugins(ctx, config.Plugins)
 	if err := errors.Join(e.catalog.refresh(ctx), e.lease.join(ctx)); err != nil {
 		e.closePlugins()
@@ -143,7 +151,7 @@ func Open(ctx context.Context, config Config) (_ *Engine, err error) {
 	}
 
 	ctx, e.stopServices = context.WithCancel(context.WithoutCancel(ctx))
-	for _, service := range []func(context.Context){e.timers.run, e.lease.run, e.reconcile, e.outbox.run, e.admission.run, e.retention.run} {
+	for _, service := range []func(context.Context){e.timers.run, e.lease.run, e.reconcile, e.outbox.run, e.webhooks.run, e.admission.run, e.retention.run} {
 		e.services.Go(func() { service(ctx) })
 	}
 	e.watchTriggers(ctx)
@@ -160,7 +168,9 @@ func (e *Engine) Close(ctx context.Context) error {
 		e.services.Wait()
 		e.runners.close()
 		e.watchers.releaseAll()
+		e.listeners.wakeAll()
 		e.egress.Close()
+		e.sources.Close()
 		e.closePlugins()
 		e.closeErr = errors.Join(e.lease.leave(context.WithoutCancel(ctx)), e.store.Close())
 	})

@@ -194,7 +194,7 @@ func (r *runner) obtain(ctx context.Context, events []*event, attempt int) (view
 		}
 	}
 	view = e.catalog.view()
-	born, err := e.conceive(ctx, view, events[0].start.draft)
+	born, err := events[0].start.conceive(ctx, e, view)
 	if allowed := events[0].start.allowed; allowed != nil && !allowed(view) {
 		err = triggers.ErrStale
 	}

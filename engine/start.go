@@ -48,6 +48,10 @@ type StartRequest struct {
 	Chain   []string
 	// TimeoutAt replaces the deadline that follows from the workflow's timeout.
 	TimeoutAt time.Time
+	// Conversation, any id of the caller's, and Webhook ask for the execution's
+	// notices: its requests, its notifications and its final callback.
+	Conversation string
+	Webhook      *Webhook
 	// Wait is how long to wait for the execution to finish. A sync workflow is
 	// always waited for.
 	Wait time.Duration
@@ -74,9 +78,13 @@ func (e *Engine) startAs(ctx context.Context, s *start, request StartRequest) (S
 	if request.ID == "" {
 		request.ID = uuid.Must(uuid.NewV7()).String()
 	}
+	starter, err := e.starterOf(&request)
+	if err != nil {
+		return Started{}, err
+	}
 	s.draft = jobs.Execution{
 		ID: request.ID, Workflow: request.Workflow, Input: request.Input, Context: request.Context, Tags: request.Tags,
-		TimeoutAt: request.TimeoutAt, Origin: jobs.Origin{Trigger: request.Trigger, Chain: request.Chain},
+		TimeoutAt: request.TimeoutAt, Origin: jobs.Origin{Trigger: request.Trigger, Chain: request.Chain, Starter: starter},
 	}
 	return e.start(ctx, s, request.Wait)
 }
@@ -89,6 +97,8 @@ type start struct {
 	allowed func(*catalogView) bool
 	// detached leaves even a sync workflow to finish by itself.
 	detached bool
+	// failure, if set, is what the execution fails with before it begins.
+	failure error
 }
 
 func (e *Engine) start(ctx context.Context, s *start, wait time.Duration) (Started, error) {
@@ -206,6 +216,29 @@ func (e *Engine) conceive(ctx context.Context, view *catalogView, draft jobs.Exe
 		return newborn{}, err
 	}
 	return newborn{processor.New(version.Program, draft, host{e}), record, version}, nil
+}
+
+// conceive gives a start's execution.
+func (s *start) conceive(ctx context.Context, e *Engine, view *catalogView) (newborn, error) {
+	if s.failure == nil {
+		return e.conceive(ctx, view, s.draft)
+	}
+	id, err := view.currentVersion(s.draft.Workflow)
+	if err != nil {
+		return newborn{}, err
+	}
+	version, err := e.catalog.version(ctx, id)
+	if err != nil {
+		return newborn{}, err
+	}
+	if err := version.runnable(); err != nil {
+		return newborn{}, err
+	}
+	draft := s.draft
+	draft.Version, draft.Status, draft.CreatedAt = id.number, jobs.ExecutionPending, e.now()
+	process := processor.New(version.Program, draft, host{e})
+	process.Abandon(s.failure)
+	return newborn{process, &store.Record{}, version}, nil
 }
 
 func checkChain(draft jobs.Execution) error {

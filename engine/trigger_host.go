@@ -49,7 +49,7 @@ func (h triggerHost) Refresh(ctx context.Context) (triggers.Set, error) {
 }
 
 func (h triggerHost) Start(ctx context.Context, subscription *triggers.Subscription, firing triggers.Firing) error {
-	_, err := h.engine.fire(ctx, subscription, firing, &start{detached: true})
+	_, err := h.engine.fire(ctx, subscription, firing, &start{detached: true, failure: firing.Failure})
 	if errors.Is(err, ErrConflict) {
 		return invalid("id", "%v", err)
 	}

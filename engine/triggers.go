@@ -7,13 +7,15 @@ import (
 	"github.com/trellis-workflow/trellis/triggers"
 	events "github.com/trellis-workflow/trellis/triggers/event"
 	"github.com/trellis-workflow/trellis/triggers/schedule"
+	"github.com/trellis-workflow/trellis/triggers/table"
 	"github.com/trellis-workflow/trellis/triggers/webhook"
 )
 
 func (e *Engine) builtinTriggers() []triggers.Trigger {
 	return []triggers.Trigger{
 		events.New(),
-		schedule.New(),
+		schedule.New(e.sources),
+		table.New(e.sources),
 		webhook.New(),
 	}
 }
@@ -23,6 +25,18 @@ func (e *Engine) watchTriggers(ctx context.Context) {
 	for _, trigger := range e.triggers.All() {
 		if watcher, ok := trigger.(triggers.Watcher); ok {
 			e.services.Go(func() { triggerHost{e, trigger.Describe().Type}.watch(ctx, watcher) })
+		}
+	}
+}
+
+// applyChange makes a stored change to a workflow or a source take effect.
+func (e *Engine) applyChange(ctx context.Context) {
+	e.warn(ctx, "reading the catalog", e.catalog.refresh(ctx))
+	ctx, cancel := context.WithTimeout(ctx, sourcePatience)
+	defer cancel()
+	for _, trigger := range e.triggers.All() {
+		if installer, ok := trigger.(triggers.Installer); ok {
+			installer.Install(ctx, triggerHost{e, trigger.Describe().Type})
 		}
 	}
 }
@@ -46,7 +60,7 @@ func (e *Engine) SetEnabled(ctx context.Context, key string, enabled bool) (Work
 	if err != nil {
 		return Workflow{}, err
 	}
-	e.warn(ctx, "reading the catalog", e.catalog.refresh(ctx))
+	e.applyChange(ctx)
 	return workflow, nil
 }
 
@@ -59,7 +73,7 @@ func (e *Engine) DeleteWorkflow(ctx context.Context, key string) error {
 	if err := e.store.DeleteWorkflow(ctx, key); err != nil {
 		return err
 	}
-	e.warn(ctx, "reading the catalog", e.catalog.refresh(ctx))
+	e.applyChange(ctx)
 	return nil
 }
 

@@ -39,7 +39,7 @@ func (e *Engine) PublishAs(ctx context.Context, key string, file []byte) (_ Work
 	if changed {
 		compiled.types.compiled.Add(versionID{workflow.Key, workflow.Version}, compiled)
 	}
-	e.warn(ctx, "reading the catalog", e.catalog.refresh(ctx))
+	e.applyChange(ctx)
 	return workflow, changed, nil
 }
 

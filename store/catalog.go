@@ -17,6 +17,7 @@ type Catalog struct {
 	// Deleted names those of them that are gone.
 	Deleted []string
 	Env     []Variable
+	Sources map[string]Source
 	// Secrets holds every value that is to be masked.
 	Secrets []string
 }
@@ -46,6 +47,9 @@ func (s *Store) CatalogSince(ctx context.Context, revision int64) (*Catalog, err
 		}
 	}
 	if catalog.Env, err = s.Env(ctx); err != nil {
+		return nil, err
+	}
+	if catalog.Sources, err = s.sources(ctx); err != nil {
 		return nil, err
 	}
 	// After the variables, so that none is handed out before its mask.

@@ -1,10 +1,13 @@
 package triggers
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"maps"
 
+	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/variables"
 )
 
@@ -18,6 +21,23 @@ type Firing struct {
 	Context map[string]any
 	// Chain lists the workflows that caused the firing, if any did.
 	Chain []string
+	// Failure, if it is set, stores the execution as failed for that reason, and runs none of it.
+	Failure error
+}
+
+// StartOrRecord is Host.Start for a firing that has no sender to be told of a
+// refusal. One that can never start becomes a failed execution, so it is not lost.
+func StartOrRecord(ctx context.Context, host Host, subscription *Subscription, firing Firing) error {
+	err := host.Start(ctx, subscription, firing)
+	if _, refused := errors.AsType[nodes.Problems](err); refused {
+		firing.Failure = err
+		err = host.Start(ctx, subscription, firing)
+	}
+	if _, refused := errors.AsType[nodes.Problems](err); refused { // even to be stored
+		firing.Input, firing.Context = nil, nil
+		err = host.Start(ctx, subscription, firing)
+	}
+	return err
 }
 
 // Scope gives the variables that a trigger's own templates and expressions see.

@@ -49,6 +49,17 @@ type Set struct {
 	Changed <-chan struct{}
 }
 
+// Pause waits for a time, or until there is a newer set or ctx is done.
+func (s Set) Pause(ctx context.Context, clock clockwork.Clock, length time.Duration) {
+	timer := clock.NewTimer(length)
+	defer timer.Stop()
+	select {
+	case <-timer.Chan():
+	case <-s.Changed:
+	case <-ctx.Done():
+	}
+}
+
 // Subscription is one trigger in the current version of one workflow.
 type Subscription struct {
 	// Key names it for as long as the workflow has a trigger of this type and config.

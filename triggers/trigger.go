@@ -45,6 +45,14 @@ type Watcher interface {
 	Watch(ctx context.Context, host Host)
 }
 
+// Installer is a trigger that has to set something up outside Trellis.
+type Installer interface {
+	// Install is called on the server that has saved, switched or deleted a workflow or
+	// a source, before the caller is answered, so that nothing from then on is missed.
+	// It may be called during Watch, which must still put right what it could not.
+	Install(ctx context.Context, host Host)
+}
+
 // Description is all that is known about a type of trigger. Validation, the
 // editor's forms and the reference come from it.
 type Description struct {

@@ -28,7 +28,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		runCommand(), validateCommand(), testCommand(), serveCommand(), applyCommand(), startCommand(),
 		importCommand(), backupCommand(), keyCommand(),
-		executionsCommand(), workflowsCommand(), envCommand(), pluginCommand(), versionCommand(),
+		executionsCommand(), workflowsCommand(), tasksCommand(), envCommand(), sourcesCommand(), pluginCommand(), versionCommand(),
 	)
 	return root
 }

@@ -29,6 +29,8 @@ is 0 only if it completed. Ctrl-C cancels it.`,
 	flags := cmd.Flags()
 	cli.InputFlag(flags, &input)
 	cli.PairsFlag(flags, &options.Env, "env", "set env.NAME to a text, as `NAME=VALUE`")
+	cli.PairsFlag(flags, &options.Sources, "source", "add a data source, as `NAME=URL`")
+	cli.MailFlags(flags, &options.SMTP, &options.MailFrom)
 	cli.AllowHostsFlag(flags, &options.AllowHosts)
 	pluginsFlag(cmd, &options.Plugins)
 	flags.BoolVar(&options.Jobs, "jobs", false, "print the jobs too")

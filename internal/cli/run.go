@@ -21,10 +21,12 @@ import (
 
 // RunOptions say how to run a workflow file.
 type RunOptions struct {
-	Input      any
-	Env        map[string]string
-	AllowHosts []string
-	Plugins    string
+	Input          any
+	Env            map[string]string
+	Sources        map[string]string
+	AllowHosts     []string
+	SMTP, MailFrom string
+	Plugins        string
 	// Jobs prints the jobs too.
 	Jobs bool
 }
@@ -48,6 +50,8 @@ func Run(cmd *cobra.Command, path string, options RunOptions) error {
 	defer r.progress.Stop()
 	config := engine.Config{
 		AllowHosts: options.AllowHosts,
+		SMTP:       options.SMTP,
+		MailFrom:   options.MailFrom,
 		Plugins:    options.Plugins,
 		Logger:     slog.New(slog.NewTextHandler(r.progress, &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}
@@ -83,6 +87,15 @@ func (r *run) execute(ctx context.Context, eng *engine.Engine) error {
 	}
 	if _, _, err := eng.Publish(ctx, r.file.data); err != nil {
 		return err
+	}
+	// Its triggers must neither start more executions nor leave anything in a source.
+	if _, err := eng.SetEnabled(ctx, r.file.Key, false); err != nil {
+		return err
+	}
+	for name, url := range r.Sources {
+		if _, err := eng.SetSource(ctx, name, url); err != nil {
+			return fmt.Errorf("--source %s: %w", name, err)
+		}
 	}
 	started, err := eng.Start(r.cmd.Context(), engine.StartRequest{Workflow: r.file.Key, Input: r.Input})
 	if err != nil {

@@ -1,9 +1,10 @@
-// Package dbtest gives tests and benchmarks real PostgreSQL databases.
+// Package dbtest gives tests and benchmarks real PostgreSQL and MariaDB databases.
 //
 // Tests use the server that TRELLIS_TEST_DB names, whose user must be allowed to
 // create databases. Without it, each test process starts a throwaway server from
 // the programs in `pg_config --bindir`. With neither, the tests that need
-// PostgreSQL are skipped, or fail if TRELLIS_TEST_REQUIRE_DB is set.
+// PostgreSQL are skipped, or fail if TRELLIS_TEST_REQUIRE_DB is set. MariaDB is
+// always a throwaway server, and is skipped or required in the same way.
 package dbtest
 
 import (
@@ -26,16 +27,21 @@ var shared struct {
 	err    error
 }
 
-// Main runs the tests and then stops the server that they started, if any:
+// Main runs the tests and then stops the servers that they started, if any:
 //
 //	func TestMain(m *testing.M) { os.Exit(dbtest.Main(m)) }
 func Main(m *testing.M) int {
 	code := m.Run()
+	var err error
 	if shared.server != nil {
-		if err := shared.server.Close(); err != nil {
-			fmt.Fprintln(os.Stderr, "dbtest:", err)
-			return max(code, 1)
-		}
+		err = shared.server.Close()
+	}
+	if mariaDB.close != nil {
+		err = errors.Join(err, mariaDB.close())
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "dbtest:", err)
+		return max(code, 1)
 	}
 	return code
 }

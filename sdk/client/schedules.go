@@ -12,6 +12,7 @@ type Schedule struct {
 	Enabled       bool        `json:"enabled"`
 	Cron          string      `json:"cron,omitzero"`
 	Every         string      `json:"every,omitzero"`
+	Column        string      `json:"column,omitzero" doc:"As table.column, for a schedule by a date column. That has no next time, and counts no runs."`
 	Timezone      string      `json:"timezone"`
 	Last          *time.Time  `json:"last,omitzero" doc:"The planned time of the last run."`
 	LastExecution string      `json:"lastExecution,omitzero"`

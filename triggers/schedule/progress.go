@@ -37,6 +37,10 @@ type progress struct {
 	Runs   int         `json:"runs,omitzero"`
 	Missed int         `json:"missed,omitzero"`
 	Gaps   []Gap       `json:"gaps,omitempty"`
+
+	// For a date column: the time up to which rows have run, and the execution of the last.
+	Through time.Time `json:"through,omitzero"`
+	LastRow string    `json:"lastRow,omitzero"`
 }
 
 // plan is one schedule, and how far it has come.
@@ -71,6 +75,7 @@ func (p *plan) after(t time.Time) (next time.Time) {
 		t = c.start.Add(-time.Nanosecond)
 	}
 	switch every := time.Duration(c.Every); {
+	case c.byColumn():
 	case c.cron != nil:
 		next = c.cron.Next(t)
 	case t.Before(c.start):

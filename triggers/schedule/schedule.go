@@ -7,10 +7,13 @@
 package schedule
 
 import (
+	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/trellis-workflow/trellis/instructions"
+	"github.com/trellis-workflow/trellis/internal/sources"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/triggers"
 )
@@ -26,13 +29,20 @@ const (
 )
 
 // New gives the trigger.
-func New() triggers.Watcher {
+func New(pool *sources.Pool) triggers.Watcher {
 	return triggers.DefineWatcher(triggers.Description{
 		Type:    Type,
 		Title:   "Schedule",
-		Summary: "Starts the workflow with empty input by a cron expression, at an interval, or once at its start. Each time runs once, however many servers there are.",
+		Summary: "Starts the workflow with empty input by a cron expression, at an interval, or once at its start; or with each row of a table, at the time in its date column. Each time runs once, however many servers there are.",
 		Context: []instructions.Variable{{Value: "date", Label: "The planned time"}},
-	}, Config{Timezone: "UTC", Missed: runOnce, CatchUpLimit: 100}, watch)
+	}, Config{Timezone: "UTC", Missed: runOnce, CatchUpLimit: 100}, func(ctx context.Context, host triggers.Host) {
+		var rows sync.WaitGroup
+		defer rows.Wait()
+		ctx, stop := context.WithCancel(ctx)
+		defer stop()
+		rows.Go(func() { watchRows(ctx, host, pool) })
+		watch(ctx, host)
+	})
 }
 
 // Config is a schedule's settings.
@@ -46,7 +56,15 @@ type Config struct {
 	Missed       string         `json:"missed" title:"Missed times" enum:"once,skip,all" doc:"What to do about times that passed while no server could act: run the latest, run none, or run them all."`
 	CatchUpLimit int            `json:"catchUpLimit" title:"Catch-up limit" minimum:"1" maximum:"1000" doc:"With missed: all, how many of the latest to run."`
 
+	Source string         `json:"source,omitzero" title:"Data source" widget:"source" doc:"With table and column, run once for each row, at its time and with the row as input."`
+	Table  string         `json:"table,omitzero" title:"Table" widget:"table" doc:"A table with a primary key."`
+	Column string         `json:"column,omitzero" title:"Date column" widget:"column" doc:"A date or a time. One without a zone is in timezone."`
+	Offset string         `json:"offset,omitzero" title:"Offset" doc:"How long after the column's time to run, such as 2h, or before it, such as -3d."`
+	Filter map[string]any `json:"filter,omitempty" title:"Filter" widget:"filter" doc:"Conditions that a row must meet at its time, as in a query node."`
+
 	cron       *Cron
+	zone       *time.Location
+	offset     time.Duration
 	start, end time.Time
 }
 
@@ -61,7 +79,7 @@ func (c *Config) Prepare() error {
 		zone = time.UTC
 		check("timezone", fmt.Errorf("unknown time zone %.60q; write one such as Europe/Berlin", c.Timezone))
 	}
-	if c.Cron != "" {
+	if c.zone = zone; c.Cron != "" {
 		c.cron, err = ParseCron(c.Cron, zone)
 		check("cron", err)
 	}
@@ -74,6 +92,8 @@ func (c *Config) Prepare() error {
 		problems = append(problems, instructions.ProblemsOf(instructions.Invalid(field, "%s", message))...)
 	}
 	switch {
+	case c.byColumn():
+		c.prepareColumn(refuse, check)
 	case c.Cron != "" && c.Every != 0:
 		refuse("every", "a schedule has either cron or every, not both")
 	case c.Cron == "" && c.Every == 0 && c.Start == "":
@@ -105,7 +125,7 @@ func parseTime(text string, zone *time.Location, endOfDay bool) (time.Time, erro
 // Check implements triggers.Checker.
 func (c *Config) Check(workflow *nodes.Workflow) error {
 	var input instructions.Schema
-	if len(workflow.Input) == 0 || input.UnmarshalJSON(workflow.Input) != nil {
+	if c.byColumn() || len(workflow.Input) == 0 || input.UnmarshalJSON(workflow.Input) != nil {
 		return nil // a schema that is not valid is reported in its own place
 	}
 	if problems := input.Check(map[string]any{}).Under("input"); len(problems) > 0 {

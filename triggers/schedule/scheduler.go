@@ -184,9 +184,7 @@ func (s *scheduler) start(ctx context.Context, plans []*plan) error {
 func (s *scheduler) startTaken(ctx context.Context, p *plan) error {
 	for ; len(p.Taken) > 0; p.Taken = p.Taken[1:] {
 		slot := p.Taken[0]
-		err := s.host.Start(ctx, p.subscription, triggers.Firing{
-			ID: p.executionID(slot), Context: map[string]any{"date": slot.UTC().Format("2006-01-02T15:04:05.000Z07:00")},
-		})
+		err := s.host.Start(ctx, p.subscription, triggers.Firing{ID: p.executionID(slot), Context: contextOf(slot)})
 		if errors.Is(err, triggers.ErrStale) {
 			return err
 		}
@@ -202,6 +200,10 @@ func (s *scheduler) startTaken(ctx context.Context, p *plan) error {
 		}
 	}
 	return nil
+}
+
+func contextOf(slot time.Time) map[string]any {
+	return map[string]any{"date": slot.UTC().Format("2006-01-02T15:04:05.000Z07:00")}
 }
 
 func (s *scheduler) save(ctx context.Context, plans []*plan) (err error) {

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -15,8 +16,10 @@ const (
 
 // State is how a schedule stands. It is read from the database, so it is the same on every server.
 type State struct {
-	Cron     string `json:"cron,omitzero"`
-	Every    string `json:"every,omitzero"`
+	Cron  string `json:"cron,omitzero"`
+	Every string `json:"every,omitzero"`
+	// Column is table.column, for a schedule by a date column. That has no Next, and counts nothing.
+	Column   string `json:"column,omitzero"`
 	Timezone string `json:"timezone"`
 	// Last is the last slot that ran, as LastExecution.
 	Last          time.Time `json:"last,omitzero"`
@@ -41,11 +44,14 @@ func (c *Config) State(ctx context.Context, host triggers.Host, subscription *tr
 		return nil, err
 	}
 	state := State{Cron: c.Cron, Timezone: c.Timezone, Last: p.Last, Runs: p.Runs - len(p.Taken), Missed: p.Missed, Gaps: p.Gaps}
+	if c.byColumn() {
+		state.Column = c.Table + "." + c.Column
+	}
 	if c.Every != 0 {
 		state.Every = c.Every.String()
 	}
 	if !p.Last.IsZero() {
-		state.LastExecution = p.executionID(p.Last)
+		state.LastExecution = cmp.Or(p.LastRow, p.executionID(p.Last))
 	}
 	if !subscription.Enabled || p.wake().IsZero() {
 		return state, nil

@@ -24,7 +24,7 @@ const (
 )
 
 // TokenFile is the file in the data folder that holds a token the server made.
-const TokenFile = "token"
+const TokenFile = engine.TokenFile
 
 // Config is all that an operator can set.
 type Config struct {
