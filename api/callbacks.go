@@ -62,7 +62,7 @@ func (s *server) answer(c *call) error {
 
 // showAnswered tells a person what came of pressing the button.
 func (s *server) showAnswered(c *call, err error) error {
-	status, page := http.StatusOK, callbackPage{Heading: "Thank you", Text: "Your answer has been recorded."}
+	status, page := http.StatusOK, plainPage{Heading: "Thank you", Text: "Your answer has been recorded."}
 	switch {
 	case errors.Is(err, engine.ErrAnswered):
 		status, page = http.StatusConflict, answeredPage()
@@ -89,11 +89,11 @@ func (s *server) showCallback(c *call) error {
 	return err
 }
 
-func (s *server) callbackPage(c *call) (callbackPage, error) {
+func (s *server) callbackPage(c *call) (plainPage, error) {
 	callback, err := s.engine.Callback(c.r.Context(), c.param("token"))
 	switch {
 	case err != nil:
-		return callbackPage{}, err
+		return plainPage{}, err
 	case callback.State == engine.CallbackWithdrawn:
 		return withdrawnPage(), nil
 	case callback.State == engine.CallbackAnswered:
@@ -102,7 +102,7 @@ func (s *server) callbackPage(c *call) (callbackPage, error) {
 		return page, nil
 	}
 	if _, err := parseForm(c.r.URL.RawQuery); err != nil {
-		return callbackPage{}, err
+		return plainPage{}, err
 	}
 	return openPage(c.r.URL.Query()), nil
 }

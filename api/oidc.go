@@ -46,7 +46,7 @@ func (s *server) forBrowsers(step func(*call) error) func(*call) error {
 			return err
 		}
 		problem := s.problem(c, "oidc", err)
-		return c.sendHTML(problem.Status, callbackPage{Heading: "You are not signed in", Problems: []string{problem.Detail}})
+		return c.sendHTML(problem.Status, plainPage{Heading: "You are not signed in", Problems: []string{problem.Detail}})
 	}
 }
 

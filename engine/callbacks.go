@@ -39,18 +39,27 @@ func (e *Engine) CallbackURL(execution *jobs.Execution, wait *jobs.Wait) string 
 
 func (e *Engine) ticketURL(t processor.Ticket) string {
 	head, _ := binary.Append(nil, binary.BigEndian, ticketHead{t.CreatedAt.UnixMicro(), uint32(t.Job), uint32(t.Number)}) // of fixed size
-	sealed := e.store.Key().Seal(ticketPurpose, append(head, t.Execution...))
-	return e.publicURL + CallbackPath + secrets.TokenPrefix + base64.RawURLEncoding.EncodeToString(sealed)
+	return e.publicURL + CallbackPath + e.sealToken(ticketPurpose, append(head, t.Execution...))
 }
 
-func (e *Engine) openTicket(token string) (processor.Ticket, error) {
+func (e *Engine) sealToken(purpose string, plain []byte) string {
+	return secrets.TokenPrefix + base64.RawURLEncoding.EncodeToString(e.store.Key().Seal(purpose, plain))
+}
+
+// openToken undoes sealToken, given the token or a URL that ends with it.
+func (e *Engine) openToken(purpose, token string) ([]byte, bool) {
 	encoded, prefixed := strings.CutPrefix(token[strings.LastIndexByte(token, '/')+1:], secrets.TokenPrefix)
 	sealed, err := base64.RawURLEncoding.Strict().DecodeString(encoded)
 	if err != nil || !prefixed {
-		return processor.Ticket{}, errUnknownCallback
+		return nil, false
 	}
-	plain, err := e.store.Key().Open(ticketPurpose, sealed)
-	if err != nil {
+	plain, err := e.store.Key().Open(purpose, sealed)
+	return plain, err == nil
+}
+
+func (e *Engine) openTicket(token string) (processor.Ticket, error) {
+	plain, ok := e.openToken(ticketPurpose, token)
+	if !ok {
 		return processor.Ticket{}, errUnknownCallback
 	}
 	var head ticketHead

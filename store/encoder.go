@@ -13,6 +13,9 @@ type encoder struct {
 	packer *pack.Packer
 	size   int
 	err    error
+	// lastForm is the task form that packedForm holds.
+	lastForm   *jobs.TaskForm
+	packedForm []byte
 }
 
 func (e *encoder) keep(data []byte, err error) []byte {

@@ -20,9 +20,9 @@ import (
 )
 
 var (
-	//go:embed callback_page.html
+	//go:embed page.html
 	pageSource string
-	//go:embed callback_page.css
+	//go:embed page.css
 	pageStyle string
 
 	pageTemplate = template.Must(template.New("page").
@@ -38,20 +38,22 @@ const (
 	maxShownRunes  = 2000
 )
 
-// callbackPage is what a person sees at a callback's URL.
-type callbackPage struct {
+// plainPage is what a person sees at a link, without signing in.
+type plainPage struct {
 	Heading, Text string
 	// Fields are the answer: the one that was given, or the one that the button sends.
-	Fields     []pageField
-	Button     bool
-	AnsweredAt time.Time
-	Problems   []string
+	Fields []pageField
+	Button bool
+	// Form is that of an open task, whose data the Fields then are.
+	Form              *pageForm
+	AnsweredAt, DueAt time.Time
+	Problems          []string
 }
 
 type pageField struct{ Name, Value string }
 
-func openPage(fields url.Values) callbackPage {
-	page := callbackPage{Heading: "Confirm your answer", Text: "Nothing is recorded until you confirm.", Button: true}
+func openPage(fields url.Values) plainPage {
+	page := plainPage{Heading: "Confirm your answer", Text: "Nothing is recorded until you confirm.", Button: true}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		for _, value := range fields[name] {
 			page.Fields = append(page.Fields, pageField{name, value})
@@ -60,22 +62,22 @@ func openPage(fields url.Values) callbackPage {
 	return page
 }
 
-func answeredPage() callbackPage {
-	return callbackPage{Heading: "Already answered", Text: "This has been answered, and the answer cannot be changed."}
+func answeredPage() plainPage {
+	return plainPage{Heading: "Already answered", Text: "This has been answered, and the answer cannot be changed."}
 }
 
-func withdrawnPage() callbackPage {
-	return callbackPage{Heading: "No longer waiting", Text: "The wait ended without an answer, and this link can no longer give one."}
+func withdrawnPage() plainPage {
+	return plainPage{Heading: "No longer waiting", Text: "The wait ended without an answer, and this link can no longer give one."}
 }
 
-func problemPage(problem *client.Problem) callbackPage {
+func problemPage(problem *client.Problem) plainPage {
 	if problem.Status == http.StatusNotFound {
-		return callbackPage{Heading: "This link is not valid", Text: "Check that all of it was copied."}
+		return plainPage{Heading: "This link is not valid", Text: "Check that all of it was copied."}
 	}
-	return callbackPage{Heading: "That did not work", Problems: strings.Split(problem.Error(), "\n")}
+	return plainPage{Heading: "That did not work", Problems: strings.Split(problem.Error(), "\n")}
 }
 
-func (p *callbackPage) addAnswer(job jobs.Job) {
+func (p *plainPage) addAnswer(job jobs.Job) {
 	p.AnsweredAt = job.FinishedAt.UTC()
 	fields, isObject := job.Result.(map[string]any)
 	if !isObject && job.Result != nil {
@@ -93,7 +95,7 @@ func shorten(text string) string {
 	return text
 }
 
-func (c *call) sendHTML(status int, page callbackPage) error {
+func (c *call) sendHTML(status int, page plainPage) error {
 	var body bytes.Buffer
 	if err := pageTemplate.Execute(&body, page); err != nil {
 		return fmt.Errorf("writing the page: %w", err)
