@@ -5,11 +5,13 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/processor"
@@ -19,15 +21,15 @@ import (
 func (s *server) controlRoutes() []route {
 	return []route{{
 		id: "pauseExecution", summary: "Keep an execution from beginning any more nodes",
-		method: http.MethodPost, path: "/v1/executions/{id}/pause", handle: s.control(s.engine.Pause),
+		method: http.MethodPost, path: "/v1/executions/{id}/pause", role: access.Operator, handle: s.control(s.engine.Pause),
 		replies: ok(client.Execution{}),
 	}, {
 		id: "continueExecution", summary: "Let a paused execution go on",
-		method: http.MethodPost, path: "/v1/executions/{id}/continue", handle: s.control(s.engine.Continue),
+		method: http.MethodPost, path: "/v1/executions/{id}/continue", role: access.Operator, handle: s.control(s.engine.Continue),
 		replies: ok(client.Execution{}),
 	}, {
-		id: "updateExecution", summary: "Change an unfinished execution's tags or deadline",
-		method: http.MethodPatch, path: "/v1/executions/{id}", handle: s.updateExecution,
+		id: "updateExecution", summary: "Change an unfinished execution's tags, deadline or interim output",
+		method: http.MethodPatch, path: "/v1/executions/{id}", role: access.Operator, handle: s.updateExecution,
 		body: &payload{like: client.UpdateRequest{}, required: true}, replies: ok(client.Execution{}),
 	}, {
 		id: "deleteExecution", summary: "Delete a finished execution and its history",
@@ -35,11 +37,11 @@ func (s *server) controlRoutes() []route {
 		replies: []reply{{http.StatusNoContent, "It is gone, and its id is free.", nil}},
 	}, {
 		id: "signalExecution", summary: "Send a signal, whose value is the body; an Idempotency-Key header makes it safe to repeat",
-		method: http.MethodPost, path: "/v1/executions/{id}/signals/{name}", handle: s.signalExecution,
+		method: http.MethodPost, path: "/v1/executions/{id}/signals/{name}", role: access.Operator, handle: s.signalExecution,
 		body: &payload{like: jsontext.Value{}}, replies: ok(client.Execution{}),
 	}, {
 		id: "retryExecution", summary: "Run a finished execution again as a new one, keeping its earlier results",
-		method: http.MethodPost, path: "/v1/executions/{id}/retry", handle: s.retryExecution,
+		method: http.MethodPost, path: "/v1/executions/{id}/retry", role: access.Operator, handle: s.retryExecution,
 		query: []parameter{waitParameter}, body: &payload{like: client.RetryRequest{}},
 		replies: []reply{
 			{http.StatusCreated, "The new execution.", client.Execution{}},
@@ -47,7 +49,7 @@ func (s *server) controlRoutes() []route {
 		},
 	}, {
 		id: "previewRetry", summary: "Say what a retry would keep and what it would run again; this changes nothing",
-		method: http.MethodPost, path: "/v1/executions/{id}/retry/preview", handle: s.previewRetry,
+		method: http.MethodPost, path: "/v1/executions/{id}/retry/preview", role: access.Operator, unaudited: true, handle: s.previewRetry,
 		body: &payload{like: client.RetryRequest{}}, replies: ok(client.RetryPlan{}),
 	}}
 }
@@ -75,9 +77,20 @@ func (c *call) readNoFields(mend string) error {
 }
 
 func (s *server) updateExecution(c *call) error {
-	body, err := c.readFields("only tags and timeoutAt can be changed", "tags", "timeoutAt")
+	update, _, err := c.readUpdate()
 	if err != nil {
 		return err
+	}
+	return s.replyWith(c)(s.engine.Update(c.r.Context(), c.param("id"), update))
+}
+
+// readUpdate reads a change to an execution, and the job's state if that is among the further fields.
+func (c *call) readUpdate(further ...string) (_ engine.Update, state any, err error) {
+	known := append([]string{"tags", "user", "timeoutAt", "output"}, further...)
+	choices := "give any of " + strings.Join(known, ", ")
+	body, err := c.readFields(choices, known...)
+	if err != nil {
+		return engine.Update{}, nil, err
 	}
 	tags, _ := body.values["tags"].(map[string]any)
 	for name, value := range tags {
@@ -88,15 +101,18 @@ func (s *server) updateExecution(c *call) error {
 	if value, given := body.values["timeoutAt"]; given && value == nil {
 		body.fail("timeoutAt", "a deadline cannot be removed", "give a later one")
 	}
-	update := engine.Update{Tags: body.texts("tags"), TimeoutAt: body.time("timeoutAt")}
-	if err := body.err(); err != nil {
-		return err
+	update := engine.Update{Tags: body.texts("tags"), TimeoutAt: body.time("timeoutAt"), Output: body.values["output"]}
+	if _, given := body.values["user"]; given {
+		if update.Tags == nil {
+			update.Tags = map[string]string{}
+		}
+		update.Tags[client.UserTag] = field[string](&body, "user", "text")
 	}
-	execution, err := s.engine.Update(c.r.Context(), c.param("id"), update)
-	if err != nil {
-		return err
+	state = body.values["state"]
+	if len(body.problems)+len(update.Tags) == 0 && update.TimeoutAt.IsZero() && update.Output == nil && state == nil {
+		body.fail("", "there is nothing to change", choices)
 	}
-	return s.sendExecution(c, http.StatusOK, execution)
+	return update, state, body.err()
 }
 
 // time gives a field that is a moment, or zero.

@@ -25,16 +25,24 @@ func (s *server) executionRoutes() []route {
 			{http.StatusOK, "The execution that already had this id.", client.Execution{}},
 		},
 	}, {
+		id: "getOrCreateExecution", summary: "Find a workflow's unfinished execution by its tags, or else start one",
+		method: http.MethodPost, path: "/v1/workflows/{key}/executions/get-or-create", role: access.Operator, unaudited: true, handle: s.getOrCreateExecution,
+		query: []parameter{waitParameter}, body: &payload{like: client.GetOrCreateRequest{}, required: true},
+		replies: []reply{
+			{http.StatusCreated, "The execution is stored.", client.Found{}},
+			{http.StatusOK, "The execution that had the tags.", client.Found{}},
+		},
+	}, {
 		id: "getExecution", summary: "Read an execution",
-		method: http.MethodGet, path: "/v1/executions/{id}", handle: s.getExecution,
+		method: http.MethodGet, path: "/v1/executions/{id}", role: access.Viewer, handle: s.getExecution,
 		query: []parameter{waitParameter}, replies: ok(client.Execution{}),
 	}, {
 		id: "listExecutions", summary: "List executions, the newest first",
-		method: http.MethodGet, path: "/v1/executions", handle: s.listExecutions,
+		method: http.MethodGet, path: "/v1/executions", role: access.Viewer, handle: s.listExecutions,
 		query: filterParameters(), replies: ok(client.List[client.Execution]{}),
 	}, {
 		id: "cancelExecution", summary: "Cancel an execution",
-		method: http.MethodPost, path: "/v1/executions/{id}/cancel", handle: s.cancelExecution,
+		method: http.MethodPost, path: "/v1/executions/{id}/cancel", role: access.Operator, handle: s.cancelExecution,
 		replies: ok(client.Execution{}),
 	}}
 }
@@ -50,18 +58,35 @@ func filterParameters() []parameter {
 	)
 }
 
-func (s *server) startExecution(c *call) error {
+// readStart reads a start's body, which may have one further field, and its query.
+func (c *call) readStart(further string) (engine.StartRequest, fields, error) {
 	wait := c.query.wait()
-	body, err := c.readFields(`put the workflow's input inside {"input": ...}`, "input", "id", "tags", "timeoutAt")
+	body, err := c.readFields(`put the workflow's input inside {"input": ...}`, "input", further, "tags", "timeoutAt", "conversation", "webhook")
+	request := engine.StartRequest{
+		Workflow: c.param("key"), Input: body.values["input"], ID: field[string](&body, "id", "text"), Tags: body.texts("tags"), Wait: wait,
+		Chain:        c.chain(),
+		TimeoutAt:    body.time("timeoutAt"),
+		Conversation: field[string](&body, "conversation", "text"), Webhook: body.webhook(),
+	}
+	return request, body, cmp.Or(err, slices.Concat(c.query.problems, body.problems).Err())
+}
+
+func (s *server) getOrCreateExecution(c *call) error {
+	request, body, err := c.readStart("match")
+	match := body.textList("match")
+	if err := cmp.Or(err, body.err()); err != nil {
+		return err
+	}
+	found, err := s.engine.GetOrCreate(c.r.Context(), request, match)
 	if err != nil {
 		return err
 	}
-	request := engine.StartRequest{
-		Workflow: c.param("key"), Input: body.values["input"], ID: field[string](&body, "id", "text"), Tags: body.texts("tags"), Wait: wait,
-		Chain:     c.chain(),
-		TimeoutAt: body.time("timeoutAt"),
-	}
-	if err := slices.Concat(c.query.problems, body.problems).Err(); err != nil {
+	return c.sendJSON(createdOrOK(found.Created), &client.Found{Execution: ExecutionOf(s.engine, found.Execution), Created: found.Created})
+}
+
+func (s *server) startExecution(c *call) error {
+	request, _, err := c.readStart("id")
+	if err != nil {
 		return err
 	}
 	started, err := s.engine.Start(c.r.Context(), request)

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/variables"
@@ -34,8 +35,13 @@ func (c *call) readFields(mend string, known ...string) (fields, error) {
 		return fields{}, nodes.Problems{{Message: "the body must be an object, not " + variables.Kind(value), Suggestion: mend}}
 	}
 	f := fields{values: object}
+	f.refuseUnknown(mend, known)
+	return f, nil
+}
+
+func (f *fields) refuseUnknown(mend string, known []string) {
 	var unknown []string
-	for name := range object {
+	for name := range f.values {
 		if !slices.Contains(known, name) {
 			unknown = append(unknown, name)
 		}
@@ -44,7 +50,45 @@ func (c *call) readFields(mend string, known ...string) (fields, error) {
 	for _, name := range unknown[:min(len(unknown), nodes.MaxProblems)] {
 		f.fail(pathOf("", name), "unknown field", cmp.Or(nodes.Suggest(name, known), mend))
 	}
-	return f, nil
+}
+
+// within reads a value that is an object with fields of its own, unless it is null.
+func (f *fields) within(path nodes.Path, value any, known []string, read func(*fields)) {
+	object, ok := value.(map[string]any)
+	if !ok {
+		if value != nil {
+			f.mismatch(path, "an object", value)
+		}
+		return
+	}
+	inner := fields{values: object}
+	inner.refuseUnknown("remove it", known)
+	read(&inner)
+	for _, p := range inner.problems {
+		f.fail(path.Join(p.Path), p.Message, p.Suggestion)
+	}
+}
+
+// whole gives a field that is a whole number from 0.
+func (f *fields) whole(name string) int {
+	n := field[int](f, name, "a whole number")
+	if n < 0 {
+		f.fail(nodes.Path(name), "must not be negative", "")
+	}
+	return n
+}
+
+// duration gives a field that is a length of time, or zero.
+func (f *fields) duration(name string) time.Duration {
+	if f.values[name] == nil {
+		return 0
+	}
+	text, _ := f.values[name].(string)
+	length, err := nodes.ParseDuration(text)
+	if err != nil {
+		f.fail(nodes.Path(name), "is not a duration", "write one with its unit, such as 500ms, 30s or 5m")
+	}
+	return length
 }
 
 func decodeJSON(data []byte) (any, error) {

@@ -24,6 +24,9 @@ func ExecutionOf(e *engine.Engine, execution jobs.Execution) client.Execution {
 		FinishedAt: timeOf(execution.FinishedAt()), TimeoutAt: timeOf(execution.TimeoutAt),
 		Trigger: execution.Trigger, Parent: execution.Parent, RetryOf: execution.RetryOf,
 	}
+	if execution.Starter != nil {
+		shown.Conversation = execution.Starter.Conversation
+	}
 	if len(execution.Context) > 0 {
 		shown.Context = jsonOf(execution.Context)
 	}
@@ -43,7 +46,7 @@ func JobsOf(e *engine.Engine, page *engine.JobPage) []client.Job {
 	for i, job := range page.Jobs {
 		shown := &list[i]
 		*shown = client.Job{
-			ID: strconv.Itoa(job.ID), Node: job.Node, Rounds: job.Rounds, Status: job.Status, Result: jsonOf(job.Result),
+			ID: strconv.Itoa(job.ID), Node: job.Node, Step: job.Step, Rounds: job.Rounds, Status: job.Status, Result: jsonOf(job.Result),
 			Error: job.Error, Attempts: job.Attempts, Log: job.Log, StartedAt: job.StartedAt.UTC(), FinishedAt: timeOf(job.FinishedAt),
 			Child: job.Child, Kept: job.Kept,
 		}
@@ -60,6 +63,9 @@ func JobsOf(e *engine.Engine, page *engine.JobPage) []client.Job {
 
 func waitOf(e *engine.Engine, execution *jobs.Execution, wait *jobs.Wait) client.Wait {
 	shown := client.Wait{Node: wait.Node, Reason: wait.Reason, Name: wait.Name, CallbackURL: e.CallbackURL(execution, wait), Until: timeOf(wait.Until)}
+	if wait.Request > 0 {
+		shown.Request = strconv.Itoa(wait.Request)
+	}
 	if wait.Job > 0 {
 		shown.Job = strconv.Itoa(wait.Job)
 	}

@@ -23,6 +23,9 @@ func (r *runner) commit(catalog int64) error {
 	if pass.Children, err = e.childrenOf(exit); err != nil {
 		return err
 	}
+	if pass.Notices, err = e.noticesOf(exit); err != nil {
+		return err
+	}
 	switch err := e.store.Commit(r.record, pass); {
 	case errors.Is(err, store.ErrConflict) || errors.Is(err, ErrUnavailable):
 		return err
@@ -32,6 +35,8 @@ func (r *runner) commit(catalog int64) error {
 
 	e.timers.expect(pass.WakeAt)
 	e.outbox.send(pass.Messages)
+	e.announce(&pass)
+	e.offers.announce(exit)
 	for _, child := range pass.Children {
 		e.launch(child)
 	}

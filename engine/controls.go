@@ -56,32 +56,53 @@ type Update struct {
 	// Tags are added to its own. An empty value removes the tag.
 	Tags      map[string]string
 	TimeoutAt time.Time
+	// Output is an interim output, which a cancel discards.
+	Output any
 }
 
-// Update changes an execution's tags or deadline.
+// Update changes an execution's tags, deadline or interim output.
 func (e *Engine) Update(ctx context.Context, id string, update Update) (jobs.Execution, error) {
-	update.Tags = e.catalog.view().masker.Tags(update.Tags)
+	if err := e.prepareUpdate(&update); err != nil {
+		return jobs.Execution{}, err
+	}
 	return e.control(ctx, id, update.applyTo)
+}
+
+func (e *Engine) prepareUpdate(u *Update) (err error) {
+	u.Tags = e.catalog.view().masker.Tags(u.Tags)
+	if u.Output, err = variables.Normalize(u.Output); err != nil {
+		return invalid("output", "%v", err)
+	}
+	return nil
 }
 
 func (u Update) applyTo(p *processor.Process) error {
 	if len(u.Tags) > 0 {
-		tags := map[string]string{}
-		maps.Copy(tags, p.Execution().Tags)
-		maps.Copy(tags, u.Tags)
-		maps.DeleteFunc(tags, func(name, _ string) bool {
-			value, given := u.Tags[name]
-			return given && value == ""
-		})
-		if problems := checkTags(tags); len(problems) > 0 {
-			return problems
+		tags, err := u.tagsOf(p.Execution())
+		if err != nil {
+			return err
 		}
 		p.SetTags(tags)
 	}
 	if !u.TimeoutAt.IsZero() {
 		p.SetTimeout(u.TimeoutAt)
 	}
+	if u.Output != nil {
+		p.SetOutput(u.Output)
+	}
 	return nil
+}
+
+// tagsOf gives the tags that the update leaves an execution with.
+func (u Update) tagsOf(execution jobs.Execution) (map[string]string, error) {
+	tags := map[string]string{}
+	maps.Copy(tags, execution.Tags)
+	maps.Copy(tags, u.Tags)
+	maps.DeleteFunc(tags, func(name, _ string) bool {
+		value, given := u.Tags[name]
+		return given && value == ""
+	})
+	return tags, checkTags(tags).Err()
 }
 
 // Signal is a named message to an execution.

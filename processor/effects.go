@@ -19,8 +19,10 @@ type Effects struct {
 	Orphans  []string
 	Attached []Attached
 	Detached []Detached
-	// Notices are for the starter, if there is one.
-	Notices []jobs.Notice
+	// Spoken is for the starter, if there is one.
+	Spoken []jobs.Notice
+	// Finished is set in the one pass that ends the execution.
+	Finished bool
 }
 
 // Child is a new execution, with whatever its host noted about it.

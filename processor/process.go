@@ -168,7 +168,7 @@ func (p *Process) finish(status jobs.ExecutionStatus, failure *jobs.Failure, lef
 	}
 	p.withdraw(p.main, leftover)
 	p.agenda, p.nextTimer, p.changed = nil, time.Time{}, true
-	p.execution.Error = failure
+	p.execution.Error, p.effects.Finished = failure, true
 	p.setStatus(status)
 }
 

@@ -99,7 +99,7 @@ func (p *Process) speak(f *frame, o *instructions.Outcome) error {
 
 func (p *Process) notice(notice jobs.Notice) {
 	if p.execution.Starter != nil {
-		p.effects.Notices = append(p.effects.Notices, notice)
+		p.effects.Spoken = append(p.effects.Spoken, notice)
 	}
 }
 

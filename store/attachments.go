@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/processor"
 )
 
@@ -17,7 +18,11 @@ type attachmentKind struct {
 }
 
 // attachmentKinds has one line for each kind.
-var attachmentKinds = map[string]attachmentKind{}
+var attachmentKinds = map[string]attachmentKind{
+	jobs.NoticeAttachment: noticeAttachment,
+	jobs.TaskAttachment:   taskAttachment,
+	jobs.OfferKind:        offerAttachment,
+}
 
 var attachmentStatements = func() (all []*statement) {
 	for _, name := range slices.Sorted(maps.Keys(attachmentKinds)) {

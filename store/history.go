@@ -13,9 +13,9 @@ import (
 
 // Settled jobs are stored one to a line, each a packed list:
 //
-//	[id, node, status, start, duration, attempts, rounds, result, marks, error, input, log]
+//	[id, node, status, start, duration, attempts, rounds, result, marks, error, input, log, step]
 //
-// The last three, and then the marks, are left off if empty. Start and duration are
+// The step, the three before it, and then the marks, are left off if empty. Start and duration are
 // microseconds, the start counted from the execution's creation.
 
 // maxInlineHistory is how much history an execution's row carries from commit
@@ -41,7 +41,7 @@ func (e *encoder) jobs(dst []byte, settled []jobs.Job, origin time.Time) []byte 
 			dst = strconv.AppendInt(dst, int64(round), 10)
 		}
 		dst = e.append(append(dst, "],"...), job.Result)
-		detailed := job.Error != "" || job.Input != nil || len(job.Log) > 0
+		detailed := job.Error != "" || job.Input != nil || len(job.Log) > 0 || job.Step != ""
 		if detailed || !job.Marks.Empty() {
 			dst = append(append(dst, ','), e.plain(&job.Marks, true)...)
 		}
@@ -53,6 +53,9 @@ func (e *encoder) jobs(dst []byte, settled []jobs.Job, origin time.Time) []byte 
 			for _, value := range []any{job.Error, job.Input, lines} {
 				dst = e.append(append(dst, ','), value)
 			}
+		}
+		if job.Step != "" {
+			dst = e.append(append(dst, ','), job.Step)
 		}
 		dst = append(dst, "]\n"...)
 	}
@@ -92,6 +95,9 @@ func (d *decoder) job(line []byte, origin time.Time) jobs.Job {
 	}
 	if len(fields) >= 12 {
 		job.Error, job.Input, job.Log = as[string](fields[9]), fields[10], listOf[string](fields[11])
+	}
+	if len(fields) >= 13 {
+		job.Step = as[string](fields[12])
 	}
 	return job
 }

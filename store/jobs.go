@@ -39,6 +39,13 @@ func (s *Store) History(ctx context.Context, id string, maxJobs, maxBytes int) (
 	return s.jobs(ctx, d, 0, maxJobs, maxBytes)
 }
 
+// RealJobs is Jobs with their real values, for a worker to replay.
+func (s *Store) RealJobs(ctx context.Context, id string, after, limit int) (*JobPage, error) {
+	d := s.decoder(ctx, id)
+	d.unpacker.Key = s.key
+	return s.jobs(ctx, d, after, limit, maxPageBytes)
+}
+
 func (s *Store) jobs(ctx context.Context, d *decoder, after, limit, maxBytes int) (*JobPage, error) {
 	row, err := s.readRecordRow(ctx, d.id)
 	if err != nil {
@@ -56,7 +63,9 @@ func (s *Store) jobs(ctx context.Context, d *decoder, after, limit, maxBytes int
 	}
 	var pending map[int]jobs.Job
 	if len(settled) <= last-first {
-		if pending, err = s.pendingJobs(ctx, row); err != nil {
+		live := s.decoder(ctx, row.id)
+		live.unpacker.Key = d.unpacker.Key
+		if pending, err = live.pendingJobs(row); err != nil {
 			return nil, err
 		}
 	}
@@ -73,7 +82,10 @@ func (s *Store) jobs(ctx context.Context, d *decoder, after, limit, maxBytes int
 }
 
 func (s *Store) pendingJobs(ctx context.Context, row *recordRow) (map[int]jobs.Job, error) {
-	d := s.decoder(ctx, row.id)
+	return s.decoder(ctx, row.id).pendingJobs(row)
+}
+
+func (d *decoder) pendingJobs(row *recordRow) (map[int]jobs.Job, error) {
 	snapshot := d.snapshot(row.state)
 	if snapshot == nil || d.err != nil {
 		return nil, d.finish()

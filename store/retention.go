@@ -15,14 +15,19 @@ var executionTables = []string{
 	"blobs",
 	"execution_tags",
 	"job_chunks",
+	"offers",
+	"notices",
 	"outbox",
 	"retries",
+	"tasks",
+	"webhooks",
 }
 
 // removable is true of an execution e that nothing unfinished needs: it has
 // finished, has told all that it had to tell, and has no parent that still runs.
 const removable = `e.status IN ` + finalStatuses + `
 	AND NOT EXISTS (SELECT 1 FROM outbox WHERE outbox.execution_id = e.id)
+	AND NOT EXISTS (SELECT 1 FROM webhooks WHERE webhooks.execution_id = e.id AND webhooks.due_at IS NOT NULL)
 	AND (e.parent_id IS NULL OR NOT EXISTS (SELECT 1 FROM executions AS p WHERE p.id = e.parent_id AND p.status NOT IN ` + finalStatuses + `))`
 
 const finalStatuses = `('completed', 'failed', 'cancelled', 'timedout')`

@@ -17,13 +17,19 @@ func (c *Client) Continue(ctx context.Context, id string) (Execution, error) {
 	return call[Execution](ctx, c, http.MethodPost, executionPath(id)+"/continue", nil, nil)
 }
 
-// UpdateRequest changes an unfinished execution. What is left out stays as it is.
+// UpdateRequest changes an unfinished execution. What is left out stays as it is,
+// and at least one field is required.
 type UpdateRequest struct {
 	Tags      map[string]string `json:"tags,omitempty" doc:"Added to its own. An empty value removes the tag."`
 	TimeoutAt time.Time         `json:"timeoutAt,omitzero" doc:"Its new deadline."`
+	User      string            `json:"user,omitzero" doc:"Any id of yours for whom it runs, kept as the tag user."`
+	Output    any               `json:"output,omitzero" doc:"An interim output, which a cancel discards."`
 }
 
-// Update changes an execution's tags or deadline.
+// UserTag is the tag that holds an execution's user.
+const UserTag = "user"
+
+// Update changes an execution's tags, deadline or interim output.
 func (c *Client) Update(ctx context.Context, id string, request UpdateRequest) (Execution, error) {
 	return call[Execution](ctx, c, http.MethodPatch, executionPath(id), nil, &request)
 }

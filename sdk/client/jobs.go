@@ -14,6 +14,7 @@ import (
 type Job struct {
 	ID          string         `json:"id"`
 	Node        string         `json:"node"`
+	Step        string         `json:"step,omitzero" doc:"The name of the step, if the job is one of a worker's."`
 	Rounds      []int          `json:"rounds" doc:"The round, from 0, of each loop around the node, outermost first."`
 	Status      jobs.Status    `json:"status"`
 	Input       jsontext.Value `json:"input,omitzero" doc:"What the job's outside work was given."`

@@ -1,0 +1,80 @@
+package worker
+
+import (
+	"context"
+	"sync"
+
+	"github.com/trellis-workflow/trellis/jobs"
+	"github.com/trellis-workflow/trellis/sdk/client"
+)
+
+// Bounds on the steps in one call, well within a server's.
+const (
+	maxBatchSteps = 200
+	maxBatchBytes = 1 << 20
+)
+
+// outgoing sends a job's steps one call at a time, so that the calls can be numbered
+// and repeated safely. Steps that finish during one call share the next.
+type outgoing struct {
+	mu      sync.Mutex
+	filling *batch
+
+	sending  sync.Mutex
+	sequence int
+}
+
+type batch struct {
+	steps []client.NewStep
+	size  int
+
+	sent   bool
+	stored client.StepsStored
+	err    error
+}
+
+// storeStep returns once a step of about the given size is stored, with the execution's status.
+func (j *Job) storeStep(ctx context.Context, step client.NewStep, size int) (jobs.ExecutionStatus, error) {
+	o := &j.outgoing
+	o.mu.Lock()
+	if o.filling == nil || len(o.filling.steps) == maxBatchSteps || o.filling.size+size > maxBatchBytes {
+		o.filling = &batch{}
+	}
+	b := o.filling
+	b.steps, b.size = append(b.steps, step), b.size+size
+	o.mu.Unlock()
+
+	o.sending.Lock()
+	defer o.sending.Unlock()
+	if !b.sent {
+		o.mu.Lock()
+		if o.filling == b {
+			o.filling = nil
+		}
+		o.mu.Unlock()
+		o.sequence++
+		b.stored, b.err = persist(ctx, j.worker, func(ctx context.Context) (client.StepsStored, error) {
+			return j.worker.client.StoreSteps(ctx, j.event.ID, client.StepsRequest{Steps: b.steps, Sequence: o.sequence})
+		})
+		b.sent, b.err = true, j.checked(b.err)
+	}
+	return b.stored.Status, b.err
+}
+
+// storedSteps reads the last step of each name.
+func (j *Job) storedSteps(ctx context.Context) (map[string]client.Step, error) {
+	steps := map[string]client.Step{}
+	for page, more := (client.Page{}), j.event.HasSteps; more; more = page.Cursor != "" {
+		list, err := persist(ctx, j.worker, func(ctx context.Context) (client.List[client.Step], error) {
+			return j.worker.client.Steps(ctx, j.event.ID, page)
+		})
+		if err != nil {
+			return nil, j.checked(err)
+		}
+		for _, step := range list.Items {
+			steps[step.Name] = step
+		}
+		page.Cursor = list.Next
+	}
+	return steps, nil
+}
