@@ -25,7 +25,7 @@ func (e *Engine) reconcile(ctx context.Context) {
 			return
 		}
 		bounded, cancel := context.WithTimeout(ctx, leaseLength)
-		err := e.followOthers(bounded)
+		err := errors.Join(e.followOthers(bounded), e.listeners.follow(bounded, e.store))
 		if e.clock.Since(lastFull) >= reconcileAlone {
 			lastFull = e.clock.Now()
 			e.runners.evict()

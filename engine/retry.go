@@ -66,6 +66,11 @@ func (e *Engine) planRetry(ctx context.Context, id string, request RetryRequest)
 	if err != nil {
 		return nil, err
 	}
+	if _, once := e.catalog.view().retired[old.Workflow]; once {
+		if err := e.checkExists(ctx, old.Workflow); err != nil {
+			return nil, err
+		}
+	}
 	oldID := versionID{old.Workflow, old.Version}
 	newID := oldID
 	if request.Current {
@@ -89,9 +94,11 @@ func (e *Engine) planRetry(ctx context.Context, id string, request RetryRequest)
 		return nil, err
 	}
 	name := fmt.Sprintln("trellis:retry", old.CreatedAt.UnixMicro(), newID.number, request.From, id)
+	next := uuid.NewSHA1(uuid.NameSpaceURL, []byte(name)).String()
 	return &start{rerun: rerun, draft: jobs.Execution{
-		ID: uuid.NewSHA1(uuid.NameSpaceURL, []byte(name)).String(), Workflow: old.Workflow, Version: newID.number,
-		Input: old.Input, Context: old.Context, Tags: old.Tags, Origin: jobs.Origin{Trigger: old.Trigger, Chain: old.Chain, RetryOf: id},
+		ID: next, Workflow: old.Workflow, Version: newID.number,
+		Input: old.Input, Context: old.Context, Tags: old.Tags,
+		Origin: jobs.Origin{Starter: sameStarter(old.Starter, next, old.Workflow), Trigger: old.Trigger, Chain: old.Chain, RetryOf: id},
 	}}, nil
 }
 

@@ -50,6 +50,8 @@ type Pass struct {
 	// Children are stored with the pass, and so are Messages, which get their place in the outbox.
 	Children []Child
 	Messages []Message
+	// Notices are for the execution's starter.
+	Notices []Notice
 }
 
 // Child is a new execution that another's pass stores.
@@ -105,6 +107,7 @@ func (s *Store) encode(r *Record, pass Pass) (*write, error) {
 	}
 	r.writeTags(w, execution.Tags)
 	w.addAttachments(e, pass.Exit)
+	s.addNotices(w, pass)
 	for i := range pass.Messages {
 		m := &pass.Messages[i]
 		m.Execution, m.Revision, m.Position = w.id, r.Revision, i

@@ -8,6 +8,8 @@ import "slices"
 var commitStatements = slices.Concat(
 	[]*statement{insertExecution, updateExecution, insertChild, insertChunk, insertBlob, deleteTags, insertTag, insertRetry, insertMessage},
 	attachmentStatements,
+	// These come last, since they hold rows that other executions' commits may want.
+	[]*statement{advanceLane, insertNotice, queueWebhook},
 )
 
 // changingColumns are those that any pass may write, in the order of Record.changingValues.

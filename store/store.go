@@ -12,6 +12,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/uptrace/bun"
@@ -52,6 +53,8 @@ type Store struct {
 	reader, writer *bun.DB
 	key            *secrets.Key
 	committer      *committer
+	// noticed counts the notices that this store has written.
+	noticed atomic.Int64
 
 	readExecution, readRecord *sql.Stmt
 }

@@ -7,10 +7,12 @@ import "github.com/trellis-workflow/trellis/instructions"
 // All gives every node type in the package.
 func All() []instructions.Instruction {
 	return []instructions.Instruction{
+		Ask(),
 		Delay(),
 		End(),
 		Output(),
 		Signal(),
 		Subflow(),
+		Tell(),
 	}
 }

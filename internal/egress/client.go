@@ -23,11 +23,12 @@ type Client struct {
 	// host must never be in reach of any other request.
 	trusted, guarded pool
 	authored, other  http.Client
+	policy           Policy
 }
 
 // NewClient makes a client, which should be closed when it is no longer needed.
 func NewClient(policy Policy) *Client {
-	c := &Client{trusted: newPool(policy, true), guarded: newPool(policy, false)}
+	c := &Client{policy: policy, trusted: newPool(policy, true), guarded: newPool(policy, false)}
 	c.authored = http.Client{Transport: router{home: c.trusted, away: c.guarded}, CheckRedirect: followRedirect}
 	c.other = http.Client{Transport: router{home: c.guarded, away: c.guarded}, CheckRedirect: followRedirect}
 	return c
@@ -45,12 +46,27 @@ func (c *Client) Do(req *http.Request, authored bool) (*http.Response, error) {
 	if authored {
 		client = &c.authored
 	}
+	return do(client, req)
+}
+
+func do(client *http.Client, req *http.Request) (*http.Response, error) {
 	resp, err := client.Do(req)
 	if quoting, ok := errors.AsType[*url.Error](err); ok {
 		return nil, quoting.Err
 	}
 	return resp, err
 }
+
+// Deliver sends a request to a host that comes from data, and follows no
+// redirect, which could turn a POST into a GET that seems to succeed.
+func (c *Client) Deliver(req *http.Request) (*http.Response, error) {
+	once := c.other
+	once.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return do(&once, req)
+}
+
+// Policy gives the policy that the client keeps to.
+func (c *Client) Policy() Policy { return c.policy }
 
 // Close closes the connections that are not in use.
 func (c *Client) Close() {

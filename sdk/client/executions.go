@@ -16,25 +16,26 @@ const MaxWait = 10 * time.Minute
 
 // Execution is one run of one version of a workflow. Secrets in it are masked.
 type Execution struct {
-	ID         string               `json:"id"`
-	Workflow   string               `json:"workflow"`
-	Version    int                  `json:"version"`
-	Status     jobs.ExecutionStatus `json:"status"`
-	Input      jsontext.Value       `json:"input"`
-	Output     jsontext.Value       `json:"output" doc:"What the last output node set, or null."`
-	Error      *Failure             `json:"error" doc:"Why it failed or timed out, or null."`
-	Tags       map[string]string    `json:"tags"`
-	Context    jsontext.Value       `json:"context,omitzero" doc:"What the trigger gave besides the input."`
-	Jobs       int                  `json:"jobs" doc:"How many jobs have begun."`
-	WaitingFor []Wait               `json:"waitingFor" doc:"The first 20 things it waits for; its pending jobs tell the rest."`
-	CreatedAt  time.Time            `json:"createdAt"`
-	UpdatedAt  time.Time            `json:"updatedAt"`
-	FinishedAt *time.Time           `json:"finishedAt"`
-	TimeoutAt  *time.Time           `json:"timeoutAt"`
-	Trigger    string               `json:"trigger,omitzero" doc:"The type of the trigger that started it."`
-	Parent     string               `json:"parent,omitzero" doc:"The execution that started it as a child."`
-	RetryOf    string               `json:"retryOf,omitzero" doc:"The execution whose results it took over."`
-	Omitted    []string             `json:"omitted,omitempty" doc:"In a list, the fields that were left out for their size."`
+	ID           string               `json:"id"`
+	Workflow     string               `json:"workflow"`
+	Version      int                  `json:"version"`
+	Status       jobs.ExecutionStatus `json:"status"`
+	Input        jsontext.Value       `json:"input"`
+	Output       jsontext.Value       `json:"output" doc:"What the last output node set, or null."`
+	Error        *Failure             `json:"error" doc:"Why it failed or timed out, or null."`
+	Tags         map[string]string    `json:"tags"`
+	Context      jsontext.Value       `json:"context,omitzero" doc:"What the trigger gave besides the input."`
+	Jobs         int                  `json:"jobs" doc:"How many jobs have begun."`
+	WaitingFor   []Wait               `json:"waitingFor" doc:"The first 20 things it waits for; its pending jobs tell the rest."`
+	CreatedAt    time.Time            `json:"createdAt"`
+	UpdatedAt    time.Time            `json:"updatedAt"`
+	FinishedAt   *time.Time           `json:"finishedAt"`
+	TimeoutAt    *time.Time           `json:"timeoutAt"`
+	Trigger      string               `json:"trigger,omitzero" doc:"The type of the trigger that started it."`
+	Parent       string               `json:"parent,omitzero" doc:"The execution that started it as a child."`
+	RetryOf      string               `json:"retryOf,omitzero" doc:"The execution whose results it took over."`
+	Conversation string               `json:"conversation,omitzero" doc:"The conversation that its start named."`
+	Omitted      []string             `json:"omitted,omitempty" doc:"In a list, the fields that were left out for their size."`
 }
 
 // Failure names the job at which an execution stopped.
@@ -49,7 +50,8 @@ type Wait struct {
 	Job         string          `json:"job,omitzero"`
 	Node        string          `json:"node,omitzero"`
 	Reason      jobs.WaitReason `json:"reason" doc:"Such as timer, callback, retry or work."`
-	Name        string          `json:"name,omitzero" doc:"The signal's name, the child's id, or the limit that is reached."`
+	Name        string          `json:"name,omitzero" doc:"The signal's or the request's name, the child's id, or the limit that is reached."`
+	Request     string          `json:"request,omitzero" doc:"The id of the open request."`
 	CallbackURL string          `json:"callbackUrl,omitzero" doc:"Whoever has this URL can answer the wait."`
 	Until       *time.Time      `json:"until,omitzero" doc:"When the wait ends by itself, if it does."`
 }
@@ -61,6 +63,9 @@ type StartRequest struct {
 	ID        string            `json:"id,omitzero" doc:"Makes the start safe to repeat: the same id again gives the stored execution."`
 	Tags      map[string]string `json:"tags,omitempty"`
 	TimeoutAt time.Time         `json:"timeoutAt,omitzero" doc:"Replaces the deadline that follows from the workflow's timeout."`
+	// Conversation and Webhook ask for its requests, notifications and final callback.
+	Conversation string   `json:"conversation,omitzero" doc:"Any id of the caller's, under which its notices can be read."`
+	Webhook      *Webhook `json:"webhook,omitzero" doc:"Where its notices are sent."`
 }
 
 // ExecutionFilter chooses executions. Its zero fields choose all.

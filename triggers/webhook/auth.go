@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"crypto/subtle"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/http"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/trellis-workflow/trellis/instructions"
 	"github.com/trellis-workflow/trellis/nodes"
+	"github.com/trellis-workflow/trellis/sdk/signature"
 	"github.com/trellis-workflow/trellis/variables"
 )
 
@@ -32,8 +32,6 @@ const (
 	byStripe   = "stripe"
 	byNothing  = "none"
 )
-
-const defaultTolerance = 5 * time.Minute
 
 // Auth says who may post to a hook.
 type Auth struct {
@@ -106,8 +104,8 @@ func (a *Auth) credential(env map[string]any) (string, error) {
 		}
 		return variables.Text(name) + ":" + secret, nil
 	case byStandard:
-		key, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(strings.TrimPrefix(secret, "whsec_"), "="))
-		if err != nil || len(key) == 0 {
+		key, err := signature.Key(secret)
+		if err != nil {
 			return "", fmt.Errorf("the variable %s is not whsec_ and then base64", a.variable)
 		}
 		return string(key), nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/trellis-workflow/trellis/internal/secrets"
 	"github.com/trellis-workflow/trellis/nodes"
+	"github.com/trellis-workflow/trellis/sdk/signature"
 	"github.com/trellis-workflow/trellis/triggers"
 	"github.com/trellis-workflow/trellis/variables"
 )
@@ -63,7 +64,7 @@ func (c *Config) deliveryKey(header http.Header, firing triggers.Firing, env map
 func (a *Auth) deliveryID(header http.Header, input any) (id string) {
 	switch a.Type {
 	case byStandard:
-		id = standardHeader(header, "Id")
+		id = signature.Header(header, "Id")
 	case byGitHub:
 		id = header.Get("X-Github-Delivery")
 	case byStripe:
