@@ -38,8 +38,8 @@ type Poll struct {
 	Acknowledge bool
 }
 
-// Delivery is an event, as given to a worker.
-type Delivery struct {
+// WorkerEvent is one delivery of an event to a worker.
+type WorkerEvent struct {
 	// ID names this delivery alone; see OpenClaim.
 	ID        string
 	Type      jobs.EventType
@@ -57,7 +57,7 @@ type Delivery struct {
 
 // Poll delivers the events of worker nodes in the given workflows. Each goes to
 // one caller, and is delivered again unless it is acknowledged in time.
-func (e *Engine) Poll(ctx context.Context, request Poll) ([]Delivery, error) {
+func (e *Engine) Poll(ctx context.Context, request Poll) ([]WorkerEvent, error) {
 	if err := request.check(); err != nil {
 		return nil, err
 	}
@@ -68,15 +68,15 @@ func (e *Engine) Poll(ctx context.Context, request Poll) ([]Delivery, error) {
 			return nil, err
 		}
 		// Side by side, so that they share a commit.
-		deliveries, errs := make([]Delivery, len(taken)), make([]error, len(taken))
-		deliver := func(i int) { deliveries[i], errs[i] = e.deliver(ctx, taken[i], request.Acknowledge) }
+		deliveries, errs := make([]WorkerEvent, len(taken)), make([]error, len(taken))
+		deliver := func(i int) { deliveries[i], errs[i] = e.deliverOffer(ctx, taken[i], request.Acknowledge) }
 		var others sync.WaitGroup
 		for i := 1; i < len(taken); i++ {
 			others.Go(func() { deliver(i) })
 		}
 		deliver(0)
 		others.Wait()
-		if deliveries = slices.DeleteFunc(deliveries, func(d Delivery) bool { return d.ID == "" }); len(deliveries) > 0 {
+		if deliveries = slices.DeleteFunc(deliveries, func(d WorkerEvent) bool { return d.ID == "" }); len(deliveries) > 0 {
 			return deliveries, nil
 		}
 		// The others are offers that have since been taken or withdrawn.
@@ -100,7 +100,7 @@ func (p *Poll) check() error {
 	return problems.Err()
 }
 
-func (e *Engine) deliver(ctx context.Context, offer store.Offer, acknowledge bool) (Delivery, error) {
+func (e *Engine) deliverOffer(ctx context.Context, offer store.Offer, acknowledge bool) (WorkerEvent, error) {
 	if offer.TimedOut {
 		return e.deliverTimeout(ctx, offer)
 	}
@@ -112,11 +112,11 @@ func (e *Engine) deliver(ctx context.Context, offer store.Offer, acknowledge boo
 		return claim.say(ctx, r, command)
 	}})
 	if reply.err != nil {
-		return Delivery{}, reply.err
+		return WorkerEvent{}, reply.err
 	}
 	job := command.Reply
 	claim.number, claim.retried = job.Claim, job.Retried
-	delivery := Delivery{
+	delivery := WorkerEvent{
 		ID: e.sealClaim(claim), Type: job.Type, Execution: e.masked(reply.execution), Node: job.Node, Input: reply.execution.Input,
 		State: job.State, Number: job.Delivery, HeartbeatTimeout: job.HeartbeatTimeout, IdempotencyKey: job.IdempotencyKey,
 		HasSteps: reply.execution.Jobs > offer.Job,

@@ -15,25 +15,25 @@ import (
 // timeoutLease is how long a worker that has such an event may be silent.
 const timeoutLease = workers.DefaultAckTimeout
 
-func (e *Engine) deliverTimeout(ctx context.Context, offer store.Offer) (Delivery, error) {
+func (e *Engine) deliverTimeout(ctx context.Context, offer store.Offer) (WorkerEvent, error) {
 	now := e.clock.Now()
 	number, err := e.store.TakeTimeout(ctx, offer, now, now.Add(timeoutLease))
 	if err != nil {
-		return Delivery{}, err
+		return WorkerEvent{}, err
 	}
 	if number > workers.MaxDeliveries {
 		e.logger.WarnContext(ctx, "no worker has handled a timeout", "execution", offer.Execution)
-		return Delivery{}, errors.Join(ErrClaimLost, e.store.CloseTimeout(ctx, offer, number, nil))
+		return WorkerEvent{}, errors.Join(ErrClaimLost, e.store.CloseTimeout(ctx, offer, number, nil))
 	}
 	execution, err := e.store.Execution(ctx, offer.Execution)
 	if err != nil {
-		return Delivery{}, err
+		return WorkerEvent{}, err
 	}
 	job, err := e.jobOf(ctx, offer)
 	if err != nil {
-		return Delivery{}, err
+		return WorkerEvent{}, err
 	}
-	return Delivery{
+	return WorkerEvent{
 		ID: e.sealClaim(Claim{offer: offer, number: number}), Type: jobs.EventTimedOut, Execution: execution, Node: job.Node,
 		Input: execution.Input, Number: number, HeartbeatTimeout: timeoutLease, HasSteps: execution.Jobs > offer.Job,
 	}, nil
