@@ -72,6 +72,7 @@ func (e *Engine) launch(child store.Child) {
 
 // messagesOf gives what a pass has to tell others.
 func (e *Engine) messagesOf(exit *processor.Exit) (messages []store.Message) {
+	messages = e.taskMailsOf(exit)
 	for _, child := range exit.Orphans {
 		messages = append(messages, e.outbox.message(messageCancel, child, nil))
 	}

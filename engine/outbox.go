@@ -36,6 +36,7 @@ func newOutbox(e *Engine) *outbox {
 	return &outbox{engine: e, room: make(chan struct{}, maxDeliveries), couriers: map[string]courier{
 		messageChildEnded: e.deliverChildEnded,
 		messageCancel:     e.deliverCancel,
+		messageTaskMail:   e.taskMailer(),
 	}}
 }
 

@@ -45,8 +45,8 @@ func TaskStatuses() []TaskStatus {
 const (
 	// TaskAttachment is closed when its job's wait ends, if it is still open.
 	TaskAttachment = "task"
-	// NoticeAttachment is a task that only informs, and so has nothing to close.
-	NoticeAttachment = "notice"
+	// InformedAttachment is a task that only informs, and so has nothing to close.
+	InformedAttachment = "informed"
 )
 
 // Task is what one job asks of one person, or tells them.
@@ -66,7 +66,7 @@ type Task struct {
 // AttachmentID makes a Task an Attachment.
 func (t *Task) AttachmentID() (kind, key string) {
 	if t.Status == TaskInformed {
-		return NoticeAttachment, t.ID
+		return InformedAttachment, t.ID
 	}
 	return TaskAttachment, t.ID
 }

@@ -19,9 +19,9 @@ type attachmentKind struct {
 
 // attachmentKinds has one line for each kind.
 var attachmentKinds = map[string]attachmentKind{
-	jobs.NoticeAttachment: noticeAttachment,
-	jobs.TaskAttachment:   taskAttachment,
-	jobs.OfferKind:        offerAttachment,
+	jobs.InformedAttachment: informedAttachment,
+	jobs.TaskAttachment:     taskAttachment,
+	jobs.OfferKind:          offerAttachment,
 }
 
 var attachmentStatements = func() (all []*statement) {

@@ -13,8 +13,8 @@ import (
 const maxTitleRunes = 300
 
 var (
-	taskAttachment   = attachmentKind{statements: []*statement{insertTask, closeTask, closeJobTasks}, attach: attachTask, detach: detachTasks}
-	noticeAttachment = attachmentKind{attach: attachTask, detach: func(*write, *processor.Exit, processor.Detached) {}}
+	taskAttachment     = attachmentKind{statements: []*statement{insertTask, closeTask, closeJobTasks}, attach: attachTask, detach: detachTasks}
+	informedAttachment = attachmentKind{attach: attachTask, detach: func(*write, *processor.Exit, processor.Detached) {}}
 )
 
 var insertTask = &statement{

@@ -155,7 +155,7 @@ func TestMistakesInTheConfigAreFoundOnSave(t *testing.T) {
 	o := open(t)
 	for node, problem := range map[string]string{
 		`approval, config: {assignees: []}`:                             "assignees: the list is empty",
-		`approval, config: {assignees: }`:                               "assignees: a name is missing",
+		`approval, config: {assignees: null}`:                           "assignees: a name is missing",
 		`approval, config: {assignees: [{id: a}]}`:                      "got an object",
 		`approval, config: {assignees: a, share: 0.6}`:                  "goes with mode: share",
 		`approval, config: {assignees: a, deadline: soon}`:              "want a duration",
