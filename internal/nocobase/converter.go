@@ -93,7 +93,7 @@ func (c *converter) workflow() *nodes.Workflow {
 
 // staysSync reports whether the workflow is sync, and can be so in Trellis.
 func (c *converter) staysSync() bool {
-	if !c.settings.is("sync") && c.settings.text("type") != "request-interception" {
+	if trigger := c.settings.text("type"); trigger == "collection" || !c.settings.is("sync") && trigger != "request-interception" {
 		return false
 	}
 	waiting := slices.IndexFunc(c.rows, func(n *node) bool { return c.types[n.kind].asyncOnly })
@@ -188,6 +188,14 @@ func (c *converter) helper(n *node, role, title, kind string, config object, bra
 // forgiven wraps a node so that the workflow goes on if it fails.
 func (c *converter) forgiven(n *node, title string, inner nodes.Node) nodes.Node {
 	return c.helper(n, "try", title, "try", nil, nodes.Branch{Name: "body", Nodes: []nodes.Node{inner}}, nodes.Branch{Name: "catch", Nodes: []nodes.Node{}})
+}
+
+// ignoringFailure applies n's ignoreFail to the node that stands for it.
+func (c *converter) ignoringFailure(n *node, emitted nodes.Node) []nodes.Node {
+	if n.config.is("ignoreFail") {
+		emitted = c.forgiven(n, "Go on if the "+emitted.Type+" node fails", emitted)
+	}
+	return []nodes.Node{emitted}
 }
 
 // failing stands for a node that always ends in an error.

@@ -31,23 +31,35 @@ func refused(reason string) nodeType {
 // nodeTypes holds the node types that can be imported. Any other is refused.
 func nodeTypes() map[string]nodeType {
 	return map[string]nodeType{
+		"aggregate":             {convert: convertAggregate},
+		"approval":              {convert: convertApproval, read: readOwnResult, waits: true, asyncOnly: true},
 		"calculation":           {convert: convertCalculation},
+		"cc":                    {convert: convertCopy, read: readOwnResult},
 		"condition":             {convert: convertCondition},
+		"create":                {convert: convertCreate},
 		"dateCalculation":       {convert: convertDateCalculation},
 		"delay":                 {convert: convertDelay, read: readOwnResult, waits: true, asyncOnly: true},
+		"destroy":               {convert: convertDestroy},
 		"dynamic-calculation":   {convert: convertDynamicCalculation},
 		"end":                   {convert: convertEnd},
 		"json-query":            {convert: convertQuery},
 		"json-variable-mapping": {convert: convertMapping},
 		"loop":                  {convert: convertLoop, read: readOwnResult},
+		"mailer":                {convert: convertMailer, read: readMailReport, waits: true},
+		"manual":                {convert: convertManual, read: readSubmission, waits: true, asyncOnly: true},
 		"multi-conditions":      {convert: convertMultiConditions, read: readOwnResult},
+		"notification":          {convert: convertNotification, read: readOwnResult},
 		"output":                {convert: convertOutput},
 		"parallel":              {convert: convertParallel, read: readOwnResult},
+		"query":                 {convert: convertRowQuery, read: readRows},
 		"request":               {convert: convertRequest, read: readReply, waits: true},
 		"response":              {convert: convertResponse},
 		"response-message":      {convert: convertResponseMessage},
-		"subflow":               {convert: convertSubflow, waits: true},
 		"script":                {convert: convertScript, waits: true},
+		"sql":                   {convert: convertSQL, read: readSQL},
+		"subflow":               {convert: convertSubflow, waits: true},
+		"transaction":           refused("a transaction's settings are not published, so they cannot be read; take its nodes out, and put them into a transaction node afterwards"),
+		"update":                {convert: convertUpdate},
 		"variable":              {convert: convertVariable},
 	}
 }
@@ -64,7 +76,9 @@ type triggerType struct {
 func triggerTypes() map[string]triggerType {
 	return map[string]triggerType{
 		"action":               {convertPostAction, readAction("data")},
-		"custom-action":        {convertCustomAction, readCustomAction},
+		"approval":             {convertApplication, readStart("applicant", "approvalId")},
+		"collection":           {convertCollection, readCollection},
+		"custom-action":        {convertCustomAction, readStart("user", "roleName")},
 		"request-interception": {convertPreAction, readAction("params")},
 		"schedule":             {convertSchedule, readSchedule},
 		"webhook":              {convertWebhook, readWebhook},

@@ -24,7 +24,7 @@ func convertParallel(c *converter, n *node) []nodes.Node {
 	switch {
 	case len(n.branches) < 2 || mode == "allSettled":
 	case c.sync && slices.ContainsFunc(n.branches[:len(n.branches)-1], c.branchWaits):
-		c.warn("a request or a script no longer holds up the later branches, which start beside it")
+		c.warn("a request, a mail or a script no longer holds up the later branches, which start beside it")
 	case c.mayAbandon(n) && c.mayWaitAfter(n):
 		c.warn("a branch that is still waiting when the outcome is decided is withdrawn; in NocoBase it carried on while the execution lasted")
 	}

@@ -30,10 +30,7 @@ func convertRequest(c *converter, n *node) []nodes.Node {
 
 	request := emit(n, "request", config)
 	request.Timeout = milliseconds(cmp.Or(n.config.number("timeout"), defaultRequestTimeout))
-	if !n.config.is("ignoreFail") {
-		return []nodes.Node{request}
-	}
-	return []nodes.Node{c.forgiven(n, "Go on if the request fails", request)}
+	return c.ignoringFailure(n, request)
 }
 
 // address keeps a leading placeholder plain, so that one from env counts as the author's.
@@ -55,8 +52,8 @@ func (c *converter) pairs(list []object) (pairs object) {
 		if text, isText := value.(string); isText {
 			value = strings.TrimSpace(text)
 		}
-		if parts, _ := c.parts(name); name != "" {
-			pairs.set(c.text(parts), c.filled(value))
+		if name != "" {
+			pairs.set(c.textTemplate(name), c.filled(value))
 		}
 	}
 	return pairs

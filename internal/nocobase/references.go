@@ -12,6 +12,8 @@ import (
 // unknown is the shape of a path into data.
 var unknown = terms.Anything.With(terms.Missing)
 
+var jobResults = terms.Name(terms.Record, string(variables.Jobs))
+
 // maxSteps is the most steps in a path.
 const maxSteps = 100
 
@@ -94,19 +96,24 @@ func (c *converter) readRoot(root string, steps []string) terms.Term {
 	case root == "$scopes":
 		return c.readScope(steps[0], steps[1:])
 	case root == "$system":
-		return c.readSystem(steps[0])
+		return c.readSystem(steps[0], steps[1:])
 	}
 	return terms.Undefined
 }
 
-func (c *converter) readSystem(name string) terms.Term {
+func (c *converter) readSystem(name string, steps []string) terms.Term {
 	const epoch = 1605024000
 	switch name {
 	case "now":
 		return terms.Name(terms.Record, string(variables.System)).Path(terms.Instant, name)
 	case "epoch":
 		return terms.Literal(epoch)
-	case "instanceId", "genSnowflakeId", "dateRange":
+	case "dateRange":
+		if len(steps) == 1 {
+			return dateRange(steps[0])
+		}
+		fallthrough
+	case "instanceId", "genSnowflakeId":
 		c.refuse("$system.%s has no translation", name)
 	}
 	return terms.Undefined
@@ -144,7 +151,7 @@ func (c *converter) result(n *node, steps []string) terms.Term {
 	if !c.certain[n] || shape.Kinds == 0 {
 		shape = shape.With(terms.Missing)
 	}
-	return follow(terms.Name(terms.Record, string(variables.Jobs)), shape, []string{n.key}, steps)
+	return follow(jobResults, shape, []string{n.key}, steps)
 }
 
 // readOwnResult is for the nodes whose result is NocoBase's own bookkeeping.

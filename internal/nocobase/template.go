@@ -99,6 +99,12 @@ func (c *converter) filled(config any) any {
 	return template
 }
 
+// textTemplate is a template that always gives text.
+func (c *converter) textTemplate(text string) string {
+	parts, _ := c.parts(text)
+	return c.text(parts)
+}
+
 // objectTemplate leaves out the members whose value is missing. A template would
 // make them null, so an object that can have one becomes an expression.
 func (c *converter) objectTemplate(config object) any {

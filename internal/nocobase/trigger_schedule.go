@@ -1,6 +1,7 @@
 package nocobase
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -12,7 +13,7 @@ import (
 
 func convertSchedule(c *converter, config object, workflow *nodes.Workflow) {
 	if config.number("mode") != 0 {
-		c.refuse("a schedule by a record's date field cannot be imported; use a table trigger, and a delay until that date")
+		workflow.Triggers = []nodes.Trigger{{Type: schedule.Type, Config: c.scheduleByField(config).json()}}
 		return
 	}
 	start, err := time.Parse(time.RFC3339, config.text("startsOn"))
@@ -56,13 +57,33 @@ func convertSchedule(c *converter, config object, workflow *nodes.Workflow) {
 	}
 }
 
-func readSchedule(_ *converter, steps []string) terms.Term {
-	context := terms.Name(terms.Record, string(variables.Context))
+func (c *converter) scheduleByField(config object) object {
+	start := config.object("startsOn")
+	if config.is("repeat") || config.is("limit") || config.object("endsOn").is("field") {
+		c.refuse("a schedule by a date field runs once for each row, with no repeat, limit or end by another field; repeat with a loop and a delay")
+	}
+	settings := append(c.table(config), member{"column", start.text("field")})
+	const day = 86_400_000
+	switch offset := start.number("offset") * cmp.Or(start.number("unit"), day); {
+	case offset > 0:
+		settings.set("offset", milliseconds(offset).String())
+	case offset < 0:
+		settings.set("offset", "-"+milliseconds(-offset).String())
+	}
+	if end := config.text("endsOn"); end != "" {
+		settings.set("end", end)
+	}
+	return append(settings, member{"missed", "skip"})
+}
+
+func readSchedule(c *converter, steps []string) terms.Term {
 	switch {
 	case len(steps) == 0:
-		return terms.Map(terms.Member{Name: terms.Literal("date"), Value: context.Path(terms.Instant, "date")})
+		return recordOf([]string{"data", "date"}, func(part string) terms.Term { return readSchedule(c, []string{part}) })
 	case steps[0] == "date":
-		return follow(context, terms.Instant, steps[:1], steps[1:])
+		return follow(terms.Name(terms.Record, string(variables.Context)), terms.Instant, steps[:1], steps[1:])
+	case c.settings.object("config").number("mode") != 0:
+		return readCollection(c, steps)
 	}
 	return terms.Undefined
 }

@@ -16,8 +16,7 @@ func convertWebhook(c *converter, config object, workflow *nodes.Workflow) {
 	var settings object
 	switch basic := config.object("basicAuthentication"); {
 	case config.is("basicAuthentication"):
-		parts, _ := c.parts(basic.text("username"))
-		settings.set("auth", object{{"type", "basic"}, {"username", c.text(parts)}, {"password", c.secret(basic.text("password"), workflow.Key)}})
+		settings.set("auth", object{{"type", "basic"}, {"username", c.textTemplate(basic.text("username"))}, {"password", c.secret(basic.text("password"), workflow.Key)}})
 	case workflow.Key == c.settings.text("key"): // As in NocoBase, the random key is the credential.
 		settings.set("auth", object{{"type", "none"}})
 	default:

@@ -37,6 +37,12 @@ func TestTriggers(t *testing.T) {
 		start + `"repeat": "0 9 * * *"}`: {`[{"type": "schedule", "config": {"start": "2030-01-01T08:00:00Z", "missed": "skip"}},
 			{"type": "schedule", "config": {"cron": "0 9 * * *", "start": "2030-01-01T08:00:01Z", "missed": "skip"}}]`, "UTC"},
 
+		`"type": "schedule", "config": {"mode": 1, "collection": "crm:deals", "startsOn": {"field": "due", "offset": -3}}`: {
+			`[{"type": "schedule", "config": {"source": "crm", "table": "deals", "column": "due", "offset": "-3d", "missed": "skip"}}]`, "data source crm"},
+		`"type": "collection", "config": {"collection": "orders", "mode": 4, "condition": {"a": 1}, "appends": ["b"]}`: {
+			`[{"type": "table", "config": {"source": "main", "table": "orders", "events": ["delete"]}}]`, "data source main"},
+		`"type": "approval", "config": {"collection": "orders"}`: {`[]`, "a start through the API"},
+
 		`"type": "action", "config": {"collection": "orders"}`: {`[{"type": "event", "config": {"name": "test"}}]`, "the event test"},
 		`"type": "action", "config": {"collection": "orders", "global": true, "actions": ["create", "update"]}`: {
 			`[{"type": "event", "config": {"name": "orders.after-create"}}, {"type": "event", "config": {"name": "orders.after-update"}}]`, "orders.after-create or"},
