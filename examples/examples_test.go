@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/trellis-workflow/trellis/internal/enginetest"
+	"github.com/trellis-workflow/trellis/internal/mail/mailtest"
 	"github.com/trellis-workflow/trellis/internal/servertest"
 	"github.com/trellis-workflow/trellis/sdk/client"
 )
@@ -22,6 +23,8 @@ type example struct {
 	// env names the variable that holds the address of a service, which play then plays.
 	env  string
 	play func(*testing.T, *enginetest.Service)
+	// mailed, if set, checks the one mail that is sent.
+	mailed func(*testing.T, *mailtest.Mail)
 }
 
 var examples = map[string][]example{
@@ -39,6 +42,17 @@ var examples = map[string][]example{
 			output: `{"subtotal": 0.3, "discount": 0, "total": 0.3}`,
 		},
 	},
+	"nightly-report.yaml": {{
+		name: "two orders", env: "SHOP", output: `0.3`,
+		play: func(_ *testing.T, shop *enginetest.Service) {
+			shop.Next().Reply(http.StatusOK, `[{"id": 1, "customer": "<b>Ada</b>", "total": 0.1}, {"id": 2, "customer": "=1+1", "total": 0.2}]`)
+		},
+		mailed: func(t *testing.T, mail *mailtest.Mail) {
+			require.Equal(t, "Orders of the last day came to 0.3", mail.Subject)
+			require.Contains(t, mail.HTML, "<tr><td>1</td><td>&lt;b&gt;Ada&lt;/b&gt;</td><td>0.1</td></tr>")
+			require.Equal(t, "id,customer,total\n1,<b>Ada</b>,0.1\n2,'=1+1,0.2\n", mail.Attachments[0].Content)
+		},
+	}},
 	"parallel.yaml": {{name: "the quicker branch", output: `{"carrier": "air", "price": 40}`}},
 	"retry.yaml": {
 		{name: "a second attempt", env: "RATES", output: `{"rate": 1.08}`, play: func(_ *testing.T, rates *enginetest.Service) {
@@ -101,6 +115,11 @@ func (e example) check(t *testing.T, file string) {
 	}
 	if e.env != "" {
 		args = append(args, "--env", e.env+"="+service.URL)
+	}
+	if e.mailed != nil {
+		inbox := mailtest.Start(t)
+		args = append(args, "--smtp", inbox.URL, "--mail-from", mailtest.From)
+		defer func() { e.mailed(t, inbox.Next()) }()
 	}
 	process := servertest.Spawn(t, servertest.Command(t, args...))
 	if e.play != nil {
