@@ -24,7 +24,7 @@ func (s *server) triggerRoutes() []route {
 		method: http.MethodPost, path: "/v1/workflows/{key}/disable", role: access.Editor, handle: s.setEnabled(false),
 		replies: ok(client.Workflow{}),
 	}, {
-		id: "deleteWorkflow", summary: "Delete a workflow; its executions stay and go on",
+		id: "deleteWorkflow", summary: "Delete a workflow and its draft; 409 while it has unfinished executions",
 		method: http.MethodDelete, path: "/v1/workflows/{key}", role: access.Editor, handle: s.deleteWorkflow,
 		replies: []reply{{http.StatusNoContent, "It is gone.", nil}},
 	}}

@@ -144,7 +144,10 @@ func (r *retention) sweep(ctx context.Context) (*sweep, error) {
 // policiesUnlike gives the workflows whose policy is not the usual one.
 func (r *retention) policiesUnlike(ctx context.Context, usual policy, view *catalogView) (map[string]policy, error) {
 	read, own := make(map[versionID]policy, len(view.versions)), map[string]policy{}
-	for key, number := range view.versions {
+	// The executions of a deleted workflow are kept for as long as its last version said.
+	versions := maps.Clone(view.retired)
+	maps.Copy(versions, view.versions)
+	for key, number := range versions {
 		id := versionID{key, number}
 		p, known := r.read[id]
 		if !known {

@@ -64,19 +64,6 @@ func (e *Engine) SetEnabled(ctx context.Context, key string, enabled bool) (Work
 	return workflow, nil
 }
 
-// DeleteWorkflow removes a workflow, so that nothing starts it any more. Its
-// executions stay and go on. If the key is used again, the versions count on.
-func (e *Engine) DeleteWorkflow(ctx context.Context, key string) error {
-	if err := e.checkExists(ctx, key); err != nil {
-		return err
-	}
-	if err := e.store.DeleteWorkflow(ctx, key); err != nil {
-		return err
-	}
-	e.applyChange(ctx)
-	return nil
-}
-
 func (e *Engine) checkExists(ctx context.Context, key string) error {
 	if err := e.catalog.refresh(ctx); err != nil {
 		return err

@@ -65,12 +65,16 @@ func (e *Engine) compile(data []byte, key string) (*nodes.Workflow, *version, er
 }
 
 // Workflow reads a workflow, and the definition of one of its versions: the
-// current one if version is 0.
+// current one if version is 0. The versions of a deleted one can still be read by number.
 func (e *Engine) Workflow(ctx context.Context, key string, version int) (Workflow, *nodes.Workflow, error) {
 	if err := e.catalog.refresh(ctx); err != nil {
 		return Workflow{}, nil, err
 	}
-	if _, err := e.catalog.view().currentVersion(key); err != nil {
+	find := e.catalog.view().lastVersion
+	if version == 0 {
+		find = e.catalog.view().currentVersion
+	}
+	if _, err := find(key); err != nil {
 		return Workflow{}, nil, err
 	}
 	workflow, err := e.store.Workflow(ctx, key)

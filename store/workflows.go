@@ -1,12 +1,16 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"database/sql"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/uptrace/bun"
 
+	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/nodes"
 )
 
@@ -79,7 +83,9 @@ func (s *Store) Publish(ctx context.Context, definition *nodes.Workflow, now tim
 		if err := row.setTriggers(definition, now); err != nil {
 			return err
 		}
-		row.Enabled, row.Deleted = row.Enabled || row.Deleted, false
+		if row.Deleted {
+			row.Enabled, row.Deleted, row.CreatedAt = true, false, micros(now)
+		}
 		row.Version, row.Title, row.Changed, row.UpdatedAt = version.Version, []byte(definition.Title), revision, micros(now)
 		_, err = tx.NewUpdate().Model(&row).WherePK().Exec(ctx)
 		return err
@@ -87,11 +93,37 @@ func (s *Store) Publish(ctx context.Context, definition *nodes.Workflow, now tim
 	return row.workflow(), changed, err
 }
 
-// DeleteWorkflow removes a workflow from the catalog. Its versions stay, for its executions.
+// UnfinishedError keeps a workflow from being deleted.
+type UnfinishedError struct{ Count int }
+
+func (e *UnfinishedError) Error() string { return fmt.Sprintf("%d executions are unfinished", e.Count) }
+
+// DeleteWorkflow removes a workflow from the catalog, and its draft, or gives an
+// *UnfinishedError. Its versions stay, for its executions.
 func (s *Store) DeleteWorkflow(ctx context.Context, key string) error {
-	return s.changeCatalog(ctx, "workflow "+key, func(tx bun.Tx, revision int64) error {
-		return tx.NewRaw("UPDATE workflows SET deleted = true, triggers = NULL, changed = ? WHERE key = ? AND NOT deleted RETURNING key", revision, key).Scan(ctx, &key)
+	var unfinished UnfinishedError
+	err := s.changeCatalog(ctx, "workflow "+key, func(tx bun.Tx, revision int64) error {
+		// The first test of status is what lets the partial index serve.
+		err := tx.NewRaw("SELECT count(*) FROM executions WHERE status <> 'completed' AND status IN (?) AND workflow = ?",
+			bun.List(slices.DeleteFunc(slices.Clone(jobs.ExecutionStatuses()), jobs.ExecutionStatus.Final)), key).Scan(ctx, &unfinished.Count)
+		if err != nil || unfinished.Count > 0 {
+			return cmp.Or(err, error(&unfinished))
+		}
+		drafts, err := affected(tx.ExecContext(ctx, "DELETE FROM drafts WHERE key = ?", key))
+		if err != nil {
+			return err
+		}
+		published, err := affected(tx.ExecContext(ctx,
+			"UPDATE workflows SET deleted = true, enabled = false, triggers = NULL, changed = ? WHERE key = ? AND NOT deleted", revision, key))
+		if err == nil && drafts+published == 0 {
+			return sql.ErrNoRows
+		}
+		return err
 	})
+	if unfinished.Count > 0 {
+		return &unfinished
+	}
+	return err
 }
 
 // Workflow reads one workflow.

@@ -10,7 +10,6 @@ import (
 	"github.com/trellis-workflow/trellis/engine"
 	"github.com/trellis-workflow/trellis/internal/dbtest"
 	"github.com/trellis-workflow/trellis/internal/enginetest"
-	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/sdk/client"
 	"github.com/trellis-workflow/trellis/triggers"
 )
@@ -123,11 +122,10 @@ func TestADisabledWorkflowIgnoresOnlyItsTriggers(t *testing.T) {
 	})
 }
 
-func TestADeletedWorkflowStartsNoMoreAndItsExecutionsGoOn(t *testing.T) {
+func TestADeletedWorkflowsTriggersStop(t *testing.T) {
 	onEach(t, func(t *testing.T, s *server) {
-		const file = "triggers: [{type: webhook}]\nconcurrency: {limit: 1}\nnodes: [{key: wait, type: callback}]"
+		const file = "triggers: [{type: webhook}]\nnodes: []"
 		s.Apply(file)
-		first, queued := s.Begin("test", ""), s.Begin("test", "")
 		require.NoError(t, s.api.DeleteWorkflow(t.Context(), "test"))
 
 		require.Equal(t, 404, s.hook("test", "", asAdmin...).status)
@@ -136,11 +134,8 @@ func TestADeletedWorkflowStartsNoMoreAndItsExecutionsGoOn(t *testing.T) {
 		list, err := s.Workflows(t.Context(), "", 10)
 		require.NoError(t, err)
 		require.Empty(t, list)
-		for _, id := range []string{first.ID, queued.ID} {
-			require.NoError(t, s.Answer(t.Context(), s.URL(id, "wait"), nil))
-			require.Equal(t, jobs.ExecutionCompleted, s.Finish(id).Status)
-		}
 		require.Equal(t, 2, s.Begin(s.Apply(file), "").Version)
+		s.started(s.hook("test", "", asAdmin...))
 	})
 }
 

@@ -39,7 +39,8 @@ func (c *Client) DisableWorkflow(ctx context.Context, key string) (Workflow, err
 	return call[Workflow](ctx, c, http.MethodPost, workflowPath(key)+"/disable", nil, nil)
 }
 
-// DeleteWorkflow removes a workflow. Its executions stay and go on.
+// DeleteWorkflow removes a workflow and its draft, unless it has unfinished
+// executions. The finished ones stay.
 func (c *Client) DeleteWorkflow(ctx context.Context, key string) error {
 	_, err := call[struct{}](ctx, c, http.MethodDelete, workflowPath(key), nil, nil)
 	return err
