@@ -69,7 +69,7 @@ func (c *call) needs(role access.Role) error {
 	switch {
 	case c.caller.Role.Covers(role):
 		return nil
-	case role.Covers(access.Admin) || role == "":
+	case role == access.Admin || role == "":
 		return refuse(http.StatusForbidden, fmt.Sprintf("this is for admins, and your role is %s", c.caller.Role))
 	}
 	return refuse(http.StatusForbidden, fmt.Sprintf("this needs the role %s or a higher one, and yours is %s", role, c.caller.Role))

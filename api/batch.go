@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/sdk/client"
 )
@@ -13,11 +14,11 @@ func (s *server) batchRoutes() []route {
 	query := append(filterParameters(), parameter{"dryRun", "Say what would be done, and change nothing.", false})
 	return []route{{
 		id: "cancelExecutions", summary: "Cancel one page of the unfinished executions that a filter chooses",
-		method: http.MethodPost, path: "/v1/executions/cancel", handle: s.cancelExecutions,
+		method: http.MethodPost, path: "/v1/executions/cancel", role: access.Operator, handle: s.cancelExecutions,
 		query: query, replies: ok(client.List[client.BatchResult]{}),
 	}, {
 		id: "retryExecutions", summary: "Retry one page of the executions that a filter chooses, by default the failed and timed out",
-		method: http.MethodPost, path: "/v1/executions/retry", handle: s.retryExecutions,
+		method: http.MethodPost, path: "/v1/executions/retry", role: access.Operator, handle: s.retryExecutions,
 		query: query, body: &payload{like: client.RetryRequest{}}, replies: ok(client.List[client.BatchResult]{}),
 	}}
 }

@@ -4,13 +4,14 @@ import (
 	"net/http"
 
 	"github.com/trellis-workflow/trellis/instructions"
+	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/sdk/client"
 )
 
 func (s *server) instructionRoutes() []route {
 	return []route{{
 		id: "listInstructions", summary: "Describe the node types",
-		method: http.MethodGet, path: "/v1/instructions", handle: s.listInstructions,
+		method: http.MethodGet, path: "/v1/instructions", role: access.Viewer, handle: s.listInstructions,
 		query: paged(), replies: ok(client.List[client.Instruction]{}),
 	}}
 }

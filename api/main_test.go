@@ -15,11 +15,17 @@ import (
 
 	"github.com/trellis-workflow/trellis/api"
 	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/internal/dbtest"
 	"github.com/trellis-workflow/trellis/sdk/client"
 	"github.com/trellis-workflow/trellis/variables"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) { goleak.VerifyTestMain(withDatabases{m}) }
+
+// withDatabases stops the tests' PostgreSQL before leaks are looked for.
+type withDatabases struct{ m *testing.M }
+
+func (w withDatabases) Run() int { return dbtest.Main(w.m) }
 
 const (
 	token    = "the-admin-token"

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"net/http"
 	"reflect"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/sdk/client"
 )
@@ -49,7 +51,9 @@ func (s *server) descriptionRoutes() []route {
 
 const (
 	securityScheme = "token"
-	schemaPrefix   = "#/components/schemas/"
+	// roleKeyword gives the lowest role that may call an operation.
+	roleKeyword  = "x-trellis-role"
+	schemaPrefix = "#/components/schemas/"
 )
 
 // describe writes the OpenAPI description. It takes huma's model and schemas but
@@ -110,6 +114,7 @@ func (s schemas) operation(route route) *huma.Operation {
 	}
 	if !route.public {
 		operation.Security = []map[string][]string{{securityScheme: {}}}
+		operation.Extensions = map[string]any{roleKeyword: cmp.Or(route.role, access.Admin)}
 	}
 	for segment := range strings.SplitSeq(route.path, "/") {
 		if name := strings.Trim(segment, "{}"); name != segment {

@@ -26,7 +26,7 @@ func (s *server) sessionRoutes() []route {
 		method: http.MethodPost, path: "/auth/sign-in", public: true, handle: s.signIn,
 		body: &payload{like: client.SignInRequest{}, required: true}, replies: signedIn,
 	}, {
-		id: "signInWithToken", summary: "Open a session that stands for a token, such as the one in a sign-in link",
+		id: "signInWithToken", summary: "Open a session that stands for a token, or with the code in a sign-in link",
 		method: http.MethodPost, path: "/auth/token", public: true, handle: s.signInWithToken,
 		body: &payload{like: client.TokenSignInRequest{}, required: true}, replies: signedIn,
 	}, {
@@ -144,13 +144,10 @@ func (s *server) signInWithToken(c *call) error {
 	if err != nil {
 		return err
 	}
-	token := strings.TrimSpace(given[0])
-	if c.caller, err = s.gate.ByToken(c.r.Context(), token); errors.Is(err, engine.ErrUnknownCaller) {
-		return c.unauthorized("the token is not one that this server knows")
-	} else if err != nil {
-		return err
+	var session string
+	if c.caller, session, err = s.gate.OpenTokenSession(c.r.Context(), strings.TrimSpace(given[0])); errors.Is(err, engine.ErrUnknownCaller) {
+		return c.unauthorized("the token is not one that this server knows; a sign-in link works once, within an hour")
 	}
-	session, err := s.gate.OpenTokenSession(c.r.Context(), token)
 	if err == nil {
 		err = s.handOutSession(c, "signInWithToken", session)
 	}

@@ -126,6 +126,9 @@ func (s *server) duplicateWorkflow(c *call) error {
 	if err := c.readInto(&request); err != nil {
 		return err
 	}
+	if err := c.reaches(request.Key); err != nil {
+		return err
+	}
 	draft, err := s.engine.Duplicate(c.r.Context(), c.param("key"), request.Key)
 	return c.sendDraft(engine.Edited{Draft: draft}, err)
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/sdk/client"
 )
@@ -12,7 +13,7 @@ import (
 func (s *server) workflowRoutes() []route {
 	return []route{{
 		id: "putWorkflow", summary: "Save and publish a workflow file",
-		method: http.MethodPut, path: "/v1/workflows/{key}", handle: s.putWorkflow,
+		method: http.MethodPut, path: "/v1/workflows/{key}", role: access.Editor, handle: s.putWorkflow,
 		body: &payload{like: map[string]any{}, media: []string{mediaYAML, mediaJSON}, required: true},
 		replies: []reply{
 			{http.StatusCreated, "The workflow is new.", savedWorkflow{}},
@@ -20,12 +21,12 @@ func (s *server) workflowRoutes() []route {
 		},
 	}, {
 		id: "getWorkflow", summary: "Read a workflow and its definition",
-		method: http.MethodGet, path: "/v1/workflows/{key}", handle: s.getWorkflow,
+		method: http.MethodGet, path: "/v1/workflows/{key}", role: access.Viewer, handle: s.getWorkflow,
 		query:   []parameter{{"version", "The version to read; the current one by default.", 0}},
 		replies: ok(client.Workflow{}),
 	}, {
 		id: "listWorkflows", summary: "List workflows by key",
-		method: http.MethodGet, path: "/v1/workflows", handle: s.listWorkflows,
+		method: http.MethodGet, path: "/v1/workflows", role: access.Viewer, handle: s.listWorkflows,
 		query: paged(), replies: ok(client.List[client.Workflow]{}),
 	}}
 }
@@ -45,7 +46,7 @@ func (s *server) putWorkflow(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.sendJSON(createdOrOK(changed && workflow.Version == 1), &savedWorkflow{workflowOf(workflow), changed})
+	return c.sendJSON(createdOrOK(changed && workflow.UpdatedAt.Equal(workflow.CreatedAt)), &savedWorkflow{workflowOf(workflow), changed})
 }
 
 func (s *server) getWorkflow(c *call) error {

@@ -14,6 +14,9 @@ import (
 // SessionLength is how long a sign-in lasts.
 const SessionLength = 7 * 24 * time.Hour
 
+// LinkLife is how long a sign-in link can be used.
+const LinkLife = time.Hour
+
 // The wrong passwords that are borne within a window, across all servers.
 const (
 	attemptWindow      = 15 * time.Minute
@@ -101,17 +104,49 @@ func (g *Gate) OpenSession(ctx context.Context, user User) (string, error) {
 	return session, err
 }
 
-// OpenTokenSession gives the credential of a new session that stands for a
-// token, for as long as the token is good.
-func (g *Gate) OpenTokenSession(ctx context.Context, token string) (string, error) {
+// OpenTokenSession gives the credential of a new session that stands for a token,
+// for as long as the token is good. It also takes the code of a sign-in link, once.
+func (g *Gate) OpenTokenSession(ctx context.Context, token string) (caller *Caller, session string, err error) {
+	digest := access.DigestOf(token)
+	if caller, err = g.ByToken(ctx, token); errors.Is(err, ErrUnknownCaller) {
+		caller, digest, err = g.admin, g.first, g.spendLink(ctx, token)
+	}
+	if err != nil {
+		return nil, "", err
+	}
 	session, now := secrets.NewToken(), g.engine.now()
-	return session, g.engine.store.CreateTokenSession(ctx, access.DigestOf(session).String(), access.DigestOf(token).String(), now, now.Add(SessionLength))
+	return caller, session, g.engine.store.CreateTokenSession(ctx, access.DigestOf(session).String(), digest.String(), now, now.Add(SessionLength))
+}
+
+// SignInLink gives a URL that signs one browser in as the first admin token, within
+// [LinkLife]. Unlike the token, it can be written to a log.
+func (g *Gate) SignInLink(ctx context.Context) (string, error) {
+	code, now := secrets.NewToken(), g.engine.now()
+	// In the fragment, which no proxy or mail scanner sends on.
+	return g.engine.publicURL + "/#token=" + code, g.engine.store.CreateTokenSession(ctx, linkDigest(code), g.first.String(), now, now.Add(LinkLife))
+}
+
+// linkDigest is the digest of no text, so that no cookie can stand for a link's row.
+func linkDigest(code string) string { return "link " + access.DigestOf(code).String() }
+
+func (g *Gate) spendLink(ctx context.Context, code string) error {
+	// Looking first keeps strangers from making the server write.
+	link, err := g.engine.store.Session(ctx, linkDigest(code), g.engine.now())
+	spent := false
+	if err == nil && link.TokenDigest == g.first.String() {
+		spent, err = g.engine.store.DeleteSession(ctx, linkDigest(code))
+	}
+	if !spent && (err == nil || errors.Is(err, ErrNotFound)) {
+		return ErrUnknownCaller
+	}
+	return err
 }
 
 // CloseSession ends a session.
 func (g *Gate) CloseSession(ctx context.Context, session string) error {
 	defer g.engine.callers.forget()
-	return g.engine.store.DeleteSession(ctx, access.DigestOf(session).String())
+	_, err := g.engine.store.DeleteSession(ctx, access.DigestOf(session).String())
+	return err
 }
 
 // PublicURL is where the HTTP API is reached, without a final slash.

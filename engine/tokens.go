@@ -72,6 +72,8 @@ func (r TokenRequest) check(maker *Caller) nodes.Problems {
 		return append(problems, invalid("workflows", "name from 1 to %d workflows, or leave this out for a token that reaches all", maxScope)...)
 	case r.Role == access.Admin || r.Role == access.TaskOnly:
 		problems = append(problems, invalid("role", "a token that is kept to some workflows is an editor, operator or viewer")...)
+	case r.User != "":
+		problems = append(problems, invalid("user", "a user's tasks may be in any workflow, so a token has either user or workflows")...)
 	}
 	for i, key := range r.Workflows {
 		if key == "" || strings.Contains(key, " ") || checkText("", key, nodes.MaxKeyLength) != nil {

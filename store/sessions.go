@@ -51,10 +51,10 @@ func (s *Store) Session(ctx context.Context, digest string, now time.Time) (sess
 	return session, s.wrap("reading a session", err)
 }
 
-// DeleteSession ends a session, if there is one.
-func (s *Store) DeleteSession(ctx context.Context, digest string) error {
-	_, err := s.writer.ExecContext(ctx, "DELETE FROM sessions WHERE digest = ?", digest)
-	return s.wrap("ending a session", err)
+// DeleteSession ends a session, and reports whether there was one.
+func (s *Store) DeleteSession(ctx context.Context, digest string) (bool, error) {
+	deleted, err := affected(s.writer.ExecContext(ctx, "DELETE FROM sessions WHERE digest = ?", digest))
+	return deleted > 0, s.wrap("ending a session", err)
 }
 
 // CountAttempt adds one to a count that lasts for the window from its first

@@ -74,15 +74,10 @@ func envSetCommand() *cobra.Command {
 }
 
 func envDeleteCommand() *cobra.Command {
-	return cli.Remote(&cobra.Command{
+	return cli.Deleting(&cobra.Command{
 		Use:     "delete NAME",
 		Short:   "Delete a variable",
 		Example: `  trellis env delete PAYMENTS`,
 		Args:    cli.Args("NAME"),
-	}, func(cmd *cobra.Command, server *client.Client, args []string) error {
-		if err := server.DeleteEnv(cmd.Context(), args[0]); err != nil {
-			return err
-		}
-		return cli.Say(cmd, map[string]string{"deleted": args[0]}, "deleted %s", args[0])
-	})
+	}, (*client.Client).DeleteEnv)
 }

@@ -28,6 +28,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		runCommand(), validateCommand(), testCommand(), serveCommand(), applyCommand(), startCommand(),
 		importCommand(), backupCommand(), keyCommand(),
+		usersCommand(), tokensCommand(),
 		executionsCommand(), workflowsCommand(), tasksCommand(), envCommand(), sourcesCommand(), pluginCommand(), versionCommand(),
 	)
 	return root

@@ -9,18 +9,16 @@ import (
 )
 
 func workflowsCommand() *cobra.Command {
-	return cli.Remote(&cobra.Command{
+	cmd := cli.Listing(&cobra.Command{
 		Use:     "workflows",
-		Short:   "List a server's workflows",
+		Short:   "List and delete a server's workflows",
 		Example: `  trellis workflows --server https://trellis.example.com`,
-		Args:    cli.Args(),
-	}, func(cmd *cobra.Command, server *client.Client, _ []string) error {
-		list, err := cli.Collect(client.Page{}, func(page client.Page) (client.List[client.Workflow], error) {
-			return server.Workflows(cmd.Context(), page)
-		})
-		if err != nil {
-			return err
-		}
-		return cli.PrintList(cmd, list, display.Workflows)
-	})
+	}, (*client.Client).Workflows, display.Workflows)
+	cmd.AddCommand(cli.Deleting(&cobra.Command{
+		Use:     "delete KEY",
+		Short:   "Delete a workflow that has no unfinished executions; the finished ones stay",
+		Example: `  trellis workflows delete refund`,
+		Args:    cli.Args("KEY"),
+	}, (*client.Client).DeleteWorkflow))
+	return cmd
 }

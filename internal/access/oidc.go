@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"sync/atomic"
 	"time"
@@ -32,12 +33,18 @@ func (c OIDCConfig) Check() error {
 		return nil
 	case c.Issuer == "" || c.ClientID == "":
 		return errors.New("OIDC needs both an issuer and a client id")
-	case err != nil || issuer.Host == "" || issuer.Scheme != "https" && issuer.Scheme != "http":
-		return errors.New("the OIDC issuer must be a URL, such as https://accounts.example.com")
+	case err != nil || issuer.Host == "" || issuer.Scheme != "https" && (issuer.Scheme != "http" || !isLoopback(issuer.Hostname())):
+		// Whoever could change the provider's keys on their way here could sign in as anyone.
+		return errors.New("the OIDC issuer must be an https URL, such as https://accounts.example.com")
 	case c.DefaultRole != "" && !c.DefaultRole.Valid():
 		return errors.New("the OIDC default role must be " + RoleNames)
 	}
 	return nil
+}
+
+func isLoopback(host string) bool {
+	address, _ := netip.ParseAddr(host)
+	return host == "localhost" || address.IsLoopback()
 }
 
 // Errors of a sign-in that are no fault of the server's. Their messages are fit to show.

@@ -33,6 +33,7 @@ type Config struct {
 	Listen string
 	// Token defaults to the one in TokenFile.
 	Token   string
+	OIDC    api.OIDCConfig
 	Version string
 }
 
@@ -60,7 +61,7 @@ func Run(ctx context.Context, config Config) error {
 	if err != nil {
 		return fmt.Errorf("cannot start on %s: %w", database, err)
 	}
-	handler, err := newHandler(eng, config, logger)
+	handler, err := newHandler(ctx, eng, config, logger)
 	if err != nil {
 		return errors.Join(err, eng.Close(ctx))
 	}
@@ -79,7 +80,7 @@ func Run(ctx context.Context, config Config) error {
 	return nil
 }
 
-func newHandler(eng *engine.Engine, config Config, logger *slog.Logger) (http.Handler, error) {
+func newHandler(ctx context.Context, eng *engine.Engine, config Config, logger *slog.Logger) (http.Handler, error) {
 	if config.Token == "" {
 		path := filepath.Join(config.Engine.DataDir, TokenFile)
 		err := os.MkdirAll(config.Engine.DataDir, 0o700)
@@ -90,6 +91,22 @@ func newHandler(eng *engine.Engine, config Config, logger *slog.Logger) (http.Ha
 			return nil, fmt.Errorf("TRELLIS_TOKEN is not set, and the token file cannot be used: %w", err)
 		}
 		logger.Info("the admin token is in a file, since TRELLIS_TOKEN is not set", "file", path)
+		if err := offerSignIn(ctx, eng, config.Token, logger); err != nil {
+			return nil, err
+		}
 	}
-	return api.New(api.Config{Engine: eng, Token: config.Token, Version: config.Version, Logger: logger})
+	return api.New(api.Config{Engine: eng, Token: config.Token, OIDC: config.OIDC, Version: config.Version, Logger: logger})
+}
+
+// offerSignIn logs a sign-in link at each start, until there is a user.
+func offerSignIn(ctx context.Context, eng *engine.Engine, token string, logger *slog.Logger) error {
+	ctx = context.WithoutCancel(ctx) // a stop just now is no failure
+	if users, err := eng.Users(ctx, "", 1); err != nil || len(users) > 0 {
+		return err
+	}
+	link, err := eng.Gate(token).SignInLink(ctx)
+	if err == nil {
+		logger.InfoContext(ctx, "there are no users yet; this link signs you in once, within an hour", "link", link)
+	}
+	return err
 }
