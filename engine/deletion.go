@@ -19,7 +19,7 @@ func (e *Engine) DeleteWorkflow(ctx context.Context, key string) error {
 	if busy, ok := errors.AsType[*store.UnfinishedError](err); ok {
 		return conflict("workflow %s has unfinished executions (%d); disable it, then let them finish or cancel them", key, busy.Count)
 	}
-	e.warn(ctx, "reading the catalog", e.catalog.refresh(ctx))
+	e.applyChange(ctx)
 	if errors.Is(err, ErrNotFound) {
 		return e.catalog.view().unknownWorkflow(key)
 	}

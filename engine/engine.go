@@ -99,6 +99,9 @@ type Engine struct {
 	callers   callers
 	retention *retention
 
+	// fleeting is set if nothing outlasts the engine.
+	fleeting bool
+
 	services     sync.WaitGroup
 	stopServices context.CancelFunc
 	closeOnce    sync.Once
@@ -127,7 +130,7 @@ func Open(ctx context.Context, config Config) (_ *Engine, err error) {
 		return nil, err
 	}
 	e.egress = egress.NewClient(policy)
-	e.sources = e.newSourcePool(config)
+	e.sources, e.fleeting = e.newSourcePool(config), config.Database == "" && config.DataDir == ""
 	e.compiledIn = append(e.builtins(), config.Instructions...)
 	if e.triggers, err = triggers.NewRegistry(append(e.builtinTriggers(), config.Triggers...)...); err != nil {
 		return nil, err
@@ -170,7 +173,7 @@ func (e *Engine) Close(ctx context.Context) error {
 		e.watchers.releaseAll()
 		e.listeners.wakeAll()
 		e.egress.Close()
-		e.sources.Close()
+		e.closeSources(ctx)
 		e.closePlugins()
 		e.closeErr = errors.Join(e.lease.leave(context.WithoutCancel(ctx)), e.store.Close())
 	})

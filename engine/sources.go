@@ -14,6 +14,7 @@ import (
 	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/store"
+	"github.com/trellis-workflow/trellis/triggers/table"
 )
 
 // sourcePatience bounds what a source is asked while a caller waits.
@@ -120,12 +121,12 @@ func (e *Engine) Tables(ctx context.Context, source string) (names []string, err
 }
 
 // Table reads the columns of a table or a view.
-func (e *Engine) Table(ctx context.Context, source, name string) (table *Table, err error) {
+func (e *Engine) Table(ctx context.Context, source, name string) (found *Table, err error) {
 	err = e.askSource(ctx, source, func(ctx context.Context, session *sources.Session) error {
-		table, err = session.Describe(ctx, name)
+		found, err = session.Describe(ctx, name)
 		return err
 	})
-	return table, err
+	return found, err
 }
 
 func (e *Engine) askSource(ctx context.Context, name string, ask func(context.Context, *sources.Session) error) error {
@@ -173,6 +174,16 @@ func (e *Engine) newSourcePool(config Config) *sources.Pool {
 	return sources.NewPool(sources.Host{
 		URL: e.sourceURL, Key: func() *secrets.Key { return e.store.Key() }, MayRepeat: e.mayRepeat, Files: files, Clock: e.clock, Warn: e.warn,
 	})
+}
+
+// closeSources first removes the triggers of an engine that will never be back to empty its outboxes.
+func (e *Engine) closeSources(ctx context.Context) {
+	if view := e.catalog.view(); e.fleeting && len(view.subscriptions.byType()[table.Type]) > 0 {
+		for _, source := range view.sources {
+			e.leaveSource(ctx, source)
+		}
+	}
+	e.sources.Close()
 }
 
 func (e *Engine) sourceURL(ctx context.Context, name string) (string, error) {

@@ -45,16 +45,16 @@ func (m mysql) triggerSQL(o outbox, table *Table, watch, event string) string {
 			continue
 		}
 		for _, column := range table.Columns {
-			fmt.Fprintf(&body, "SET %s_text = CONCAT(%[1]s_text, _utf8mb4 X'%x', COALESCE(JSON_QUOTE(%s), 'null'));\n",
-				row, ","+memberName(column), m.tagged(column, row+"."+m.quote(column.Name)))
+			fmt.Fprintf(&body, "SET piece = CONCAT(_utf8mb4 X'%x', COALESCE(JSON_QUOTE(%s), 'null')); SET %s_text = CONCAT(%[3]s_text, piece);\n",
+				","+memberName(column), m.tagged(column, row+"."+m.quote(column.Name)), row)
 		}
 		fmt.Fprintf(&body, "SET %s_text = CONCAT('{', SUBSTRING(%[1]s_text, 2), '}');\n", row)
 		rows[i] = row + "_text"
 	}
 	return fmt.Sprintf(`AFTER %s ON %s FOR EACH ROW BEGIN
-DECLARE NEW_text, OLD_text LONGTEXT CHARACTER SET utf8mb4 DEFAULT '';
+DECLARE piece, NEW_text, OLD_text LONGTEXT CHARACTER SET utf8mb4 DEFAULT '';
 BEGIN
-DECLARE CONTINUE HANDLER FOR %d BEGIN END;
+DECLARE CONTINUE HANDLER FOR %d SET piece = '';
 DECLARE EXIT HANDLER FOR %d SET NEW_text = NULL, OLD_text = NULL;
 %sEND;
 INSERT INTO %s (watch, token, event, chain, new_row, old_row) VALUES ('%s', UUID(), '%[1]s', @trellis_chain, %[8]s, %[9]s);

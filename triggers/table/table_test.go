@@ -2,6 +2,7 @@ package table_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -193,4 +194,17 @@ func TestAWriterNeedsNoRightToTheOutbox(t *testing.T) {
 	s.Apply(watching("all", "table: orders", "<<input.id>>"))
 	s.db.Do("GRANT INSERT ON orders TO pg_monitor; SET LOCAL ROLE pg_monitor; SET LOCAL search_path = ''; INSERT INTO public.orders (id) VALUES (7)")
 	require.Equal(t, []string{"7"}, s.outputs("all"))
+}
+
+func TestAnEngineInMemoryLeavesNothingBehind(t *testing.T) {
+	t.Parallel()
+	h, db := enginetest.New(t), dbtest.NewSource(t, "sqlite")
+	db.Do(ordersTable)
+	h.Apply(watching("all", "table: orders", "1"))
+	_, err := h.SetSource(t.Context(), "shop", db.URL)
+	require.NoError(t, err)
+	triggers, _ := own(db)
+	require.Len(t, triggers, 3)
+	h.Halt()
+	require.Empty(t, slices.Concat(own(db)))
 }
