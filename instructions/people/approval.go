@@ -111,12 +111,10 @@ func (p *approval) decide(a *asking, verdict string) instructions.Outcome {
 	if verdict == expired {
 		left = jobs.TaskExpired
 	}
-	for _, seat := range a.poll.Waiting {
-		if seat.Task != "" {
-			a.attach = append(a.attach, &jobs.TaskClosing{Task: seat.Task, Status: left, At: a.call.Now})
-		}
+	for _, entry := range a.poll.open() {
+		a.attach = append(a.attach, &jobs.TaskClosing{Task: member(entry, "task").(string), Status: left, At: a.call.Now})
 	}
-	a.poll.Verdict, a.poll.Waiting = verdict, nil
+	a.poll.Verdict = verdict
 
 	outcome := a.conclude(verdict)
 	if slices.Contains(p.ContinueOn, verdict) {

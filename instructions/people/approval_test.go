@@ -1,6 +1,7 @@
 package people_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/instructions/people"
 	"github.com/trellis-workflow/trellis/jobs"
 )
 
@@ -149,6 +151,26 @@ func TestDelegationMovesOneVote(t *testing.T) {
 		require.Equal(t, "delegate", record["action"])
 		require.Equal(t, "c", record["delegatedTo"].(map[string]any)["id"])
 	})
+}
+
+func TestDelegationKeepsAPlaceInTheOrder(t *testing.T) {
+	o := open(t)
+	id := o.ask("approval", `config: {assignees: [a, b], inOrder: true, delegable: true}`, "")
+	hand := func(from, to string) error {
+		_, err := o.Delegate(t.Context(), o.task(id, from), engine.Delegation{To: to})
+		return err
+	}
+	require.ErrorContains(t, hand("a", "b"), "each person counts once")
+	require.NoError(t, hand("a", "c"))
+	require.NoError(t, hand("c", "a"))
+	require.Equal(t, "a:delegated c:delegated a:open", o.standing(id))
+	o.vote(id, "a:approve")
+	for range people.MaxDelegations / 2 {
+		require.NoError(t, errors.Join(hand("b", "d"), hand("d", "b")))
+	}
+	require.ErrorContains(t, hand("b", "d"), "handed on too often")
+	o.vote(id, "b:approve")
+	require.Equal(t, "approved", o.result(id)["outcome"])
 }
 
 func TestMistakesInTheConfigAreFoundOnSave(t *testing.T) {

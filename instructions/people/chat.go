@@ -27,24 +27,28 @@ var (
 	discordEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "_", `\_`, "~", `\~`, "`", "\\`", "|", `\|`, "[", `\[`, "<", `\<`, ">", `\>`, "#", `\#`)
 )
 
-// chatMessage renders the call to the webhook, which is stored before it is made.
+// chatMessage gives what is to be posted, which is stored first.
 func (n *notification) chatMessage(call *instructions.Call, title string) (instructions.Outcome, error) {
 	address, authored, err := n.URL.Eval(call.Scope)
 	if err != nil {
 		return instructions.Outcome{}, fmt.Errorf("url: %w", err)
 	}
-	whole := strings.TrimSpace(title + "\n" + n.Text)
-	if whole == "" {
+	if strings.TrimSpace(title+n.Text) == "" {
 		return instructions.Fail("the message has neither a title nor a text"), nil
 	}
-	body := map[string]any{"title": title, "text": n.Text}
+	return instructions.Work(map[string]any{"url": address.String(), "authoredHost": authored, "title": title, "text": n.Text}), nil
+}
+
+// chatBody escapes a message only as it is sent: stored escaped, a secret in it would not be masked.
+func (n *notification) chatBody(title, text string) map[string]any {
+	whole := strings.TrimSpace(title + "\n" + text)
 	switch n.Channel {
 	case "slack":
-		body = map[string]any{"text": slackEscaper.Replace(whole), "mrkdwn": false}
+		return map[string]any{"text": slackEscaper.Replace(whole), "mrkdwn": false}
 	case "discord":
-		body = map[string]any{"content": discordEscaper.Replace(whole), "allowed_mentions": map[string]any{"parse": []any{}}}
+		return map[string]any{"content": discordEscaper.Replace(whole), "allowed_mentions": map[string]any{"parse": []any{}}}
 	}
-	return instructions.Work(map[string]any{"url": address.String(), "authoredHost": authored, "body": body}), nil
+	return map[string]any{"title": title, "text": text}
 }
 
 func (n notification) Work(ctx context.Context, call *instructions.Call) (instructions.Outcome, error) {
@@ -55,7 +59,7 @@ func (n notification) Work(ctx context.Context, call *instructions.Call) (instru
 		defer cancel()
 	}
 	input, _ := call.Event.Value.(map[string]any)
-	body, err := variables.Encode(input["body"])
+	body, err := variables.Encode(n.chatBody(variables.Text(input["title"]), variables.Text(input["text"])))
 	if err != nil {
 		return instructions.Outcome{}, fmt.Errorf("encoding the message: %w", err)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/trellis-workflow/trellis/internal/enginetest"
 	"github.com/trellis-workflow/trellis/internal/mail/mailtest"
 	"github.com/trellis-workflow/trellis/jobs"
+	"github.com/trellis-workflow/trellis/variables"
 )
 
 func TestCopiesAndNotificationsShareTheInbox(t *testing.T) {
@@ -64,6 +65,19 @@ func TestAChatMessageStaysText(t *testing.T) {
 	id := o.ask("notification", `config: {channel: slack, url: "`+chat.URL+`", text: hello}`, "")
 	chat.Next().Reply(http.StatusNotFound, `no_service`)
 	require.Contains(t, o.failure(id).Message, "404 Not Found: no_service")
+}
+
+func TestASecretInAChatMessageIsMaskedInHistory(t *testing.T) {
+	o := open(t)
+	chat := enginetest.NewService(t)
+	_, err := o.SetEnv(t.Context(), "PIN", "open_sesame", true)
+	require.NoError(t, err)
+	id := o.ask("notification", `config: {channel: discord, url: "`+chat.URL+`", text: <<env.PIN>>}`, "")
+	call := chat.Next()
+	call.Reply(http.StatusOK, `{}`)
+	require.Contains(t, call.Text, "sesame")
+	o.result(id)
+	require.NotContains(t, variables.Text(o.AllJobs(id)[0].Input), "sesame")
 }
 
 func TestAChatAddressFromDataIsGuarded(t *testing.T) {

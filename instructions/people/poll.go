@@ -18,36 +18,52 @@ const (
 	modeShare = "share"
 )
 
-// poll is the progress of a job that asks people.
+// poll is the progress of a job that asks people. Its lists only grow, so a vote
+// does not store again all that went before it.
 type poll struct {
-	// Waiting holds the people who have not decided, and Voters the ids of those who have.
-	Waiting []seat
-	Voters  []string
-	Yes     int
-	DueAt   time.Time
+	// People holds the assignees, of whom the first Asked have been given a task.
+	People instructions.List
+	Asked  int
+	// Tasks holds a {task, user} for each task that was given, and Records what was
+	// done with those that their assignee has closed.
+	Tasks, Records instructions.List
+	Votes, Yes     int
 	// Values are those of the latest yes.
 	Values map[string]any
-	// Records lists all that was done with the job's tasks, in order.
-	Records instructions.List
+	DueAt  time.Time
 	// Verdict is set once an approval is decided, for when its branch has ended.
 	Verdict string
 }
 
-// seat is one vote, and the person who holds it for now.
-type seat struct {
-	Person jobs.Person
-	// Task is empty until it is their turn.
-	Task string `json:",omitzero"`
+func member(object any, name string) any { return object.(map[string]any)[name] }
+
+func about(task string) func(any) bool {
+	return func(entry any) bool { return member(entry, "task") == task }
 }
 
-func (p *poll) seats() int { return len(p.Waiting) + len(p.Voters) }
-
-func (p *poll) seatOf(task string) int {
-	return slices.IndexFunc(p.Waiting, func(s seat) bool { return s.Task == task && task != "" })
+// holder gives the assignee of a task that is open, and otherwise nil.
+func (p *poll) holder(task string) any {
+	i := slices.IndexFunc(p.Tasks, about(task))
+	if i < 0 || slices.ContainsFunc(p.Records, about(task)) {
+		return nil
+	}
+	return member(p.Tasks[i], "user")
 }
 
+// open gives the tasks that nobody has acted on.
+func (p *poll) open() []any {
+	closed := make(map[any]bool, len(p.Records))
+	for _, record := range p.Records {
+		closed[member(record, "task")] = true
+	}
+	return slices.DeleteFunc(slices.Clone(p.Tasks), func(entry any) bool { return closed[member(entry, "task")] })
+}
+
+// includes reports whether a user has voted, or is yet to.
 func (p *poll) includes(user string) bool {
-	return slices.Contains(p.Voters, user) || slices.ContainsFunc(p.Waiting, func(s seat) bool { return s.Person.ID == user })
+	isUser := func(person any) bool { return member(person, "id") == user }
+	holds := func(entry any) bool { return isUser(member(entry, "user")) && member(entry, "delegatedTo") == nil }
+	return slices.ContainsFunc(p.People[p.Asked:], isUser) || slices.ContainsFunc(p.open(), holds) || slices.ContainsFunc(p.Records, holds)
 }
 
 // count says whether the votes so far decide, and if so whether they say yes.
@@ -55,13 +71,13 @@ func (p *poll) count(mode string, share float64) (decided, yes bool) {
 	needed := 1
 	switch mode {
 	case modeOne:
-		return len(p.Voters) > 0, p.Yes > 0
+		return p.Votes > 0, p.Yes > 0
 	case modeAll:
-		needed = p.seats()
+		needed = len(p.People)
 	case modeShare:
-		needed = moreThan(share, p.seats())
+		needed = moreThan(share, len(p.People))
 	}
-	return p.Yes >= needed || p.Yes+len(p.Waiting) < needed, p.Yes >= needed
+	return p.Yes >= needed || p.Yes+len(p.People)-p.Votes < needed, p.Yes >= needed
 }
 
 // moreThan gives the least number that is more than a share of the seats, or all
@@ -73,9 +89,9 @@ func moreThan(share float64, seats int) int {
 }
 
 // record adds what a person did to the records.
-func (p *poll) record(by jobs.Person, d *jobs.Decision, at time.Time) {
+func (p *poll) record(by any, d *jobs.Decision, at time.Time) {
 	record := map[string]any{
-		"task": d.Task, "user": personValue(by), "action": d.Action, "comment": d.Comment, "at": at.UTC().Format(time.RFC3339Nano),
+		"task": d.Task, "user": by, "action": d.Action, "comment": d.Comment, "at": at.UTC().Format(time.RFC3339Nano),
 	}
 	if d.Values != nil {
 		record["values"] = d.Values
@@ -91,6 +107,10 @@ func (p *poll) record(by jobs.Person, d *jobs.Decision, at time.Time) {
 
 func personValue(p jobs.Person) map[string]any {
 	return map[string]any{"id": p.ID, "name": p.Name, "email": p.Email}
+}
+
+func personOf(value any) jobs.Person {
+	return jobs.Person{ID: member(value, "id").(string), Name: member(value, "name").(string), Email: member(value, "email").(string)}
 }
 
 // result is the job's result. If a vote decided, it is the last record.

@@ -96,7 +96,7 @@ func (a *asking) begin(ctx context.Context) (instructions.Outcome, error) {
 		return instructions.Outcome{}, fmt.Errorf("deadline: %w", err)
 	}
 	for _, person := range people {
-		a.poll.Waiting = append(a.poll.Waiting, seat{Person: person})
+		a.poll.People = append(a.poll.People, personValue(person))
 	}
 	a.poll.DueAt = deadline
 	if timeout := time.Duration(a.call.Node.Timeout); timeout > 0 && (deadline.IsZero() || timeout < deadline.Sub(a.call.Now)) {
@@ -112,18 +112,16 @@ func (a *asking) begin(ctx context.Context) (instructions.Outcome, error) {
 
 // goOn gives a task to each whose turn it is, and keeps waiting.
 func (a *asking) goOn() instructions.Outcome {
-	turn := a.poll.Waiting
-	if a.InOrder {
-		turn = turn[:1]
-	}
-	model := a.task()
-	for i := range turn {
-		if turn[i].Task == "" {
-			task := taskFor(a.call, model, turn[i].Person)
-			turn[i].Task, a.attach = task.ID, append(a.attach, task)
-		}
+	p, model := a.poll, a.task()
+	for ; p.Asked < len(p.People) && (!a.InOrder || p.Asked == p.Votes); p.Asked++ {
+		a.give(model, p.People[p.Asked])
 	}
 	return instructions.Outcome{Attach: a.attach}
+}
+
+func (a *asking) give(model jobs.Task, person any) {
+	task := taskFor(a.call, model, personOf(person))
+	a.poll.Tasks, a.attach = append(a.poll.Tasks, map[string]any{"task": task.ID, "user": person}), append(a.attach, task)
 }
 
 func (a *asking) task() jobs.Task {
@@ -151,31 +149,31 @@ func (a *asking) hear() (vote string, _ error) {
 	if err := variables.Convert(a.call.Event.Value, &decision); err != nil {
 		return "", refuse("", "", "this is not a decision: %v", err)
 	}
-	i := a.poll.seatOf(decision.Task)
+	by := a.poll.holder(decision.Task)
 	switch {
-	case i < 0:
+	case by == nil:
 		return "", refuse("", "", "the task is not open")
 	case decision.DelegatedTo != nil:
-		return "", a.delegate(i, &decision)
+		return "", a.delegate(by, &decision)
 	}
-	return decision.Action, a.vote(i, &decision)
+	return decision.Action, a.vote(by, &decision)
 }
 
-func (a *asking) delegate(i int, d *jobs.Decision) error {
+func (a *asking) delegate(by any, d *jobs.Decision) error {
 	switch p := a.poll; {
 	case !a.Delegable && d.ReassignedBy == "":
 		return refuse("", "ask an admin to reassign it", "this task may not be delegated")
 	case p.includes(d.DelegatedTo.ID):
 		return refuse("to", "choose someone else", "%s has a say in this already, and each person counts once", d.DelegatedTo.Email)
-	case len(p.Records)-len(p.Voters) >= p.seats()+MaxDelegations:
+	case len(p.Records)-p.Votes >= len(p.People)+MaxDelegations:
 		return refuse("", "", "this has been handed on too often")
 	}
-	a.close(i, jobs.TaskDelegated, d)
-	a.poll.Waiting[i] = seat{Person: *d.DelegatedTo}
+	a.close(by, jobs.TaskDelegated, d)
+	a.give(a.task(), personValue(*d.DelegatedTo))
 	return nil
 }
 
-func (a *asking) vote(i int, d *jobs.Decision) error {
+func (a *asking) vote(by any, d *jobs.Decision) error {
 	at := slices.IndexFunc(a.choices, func(c choice) bool { return c.Key == d.Action })
 	if at < 0 {
 		var keys []string
@@ -188,11 +186,9 @@ func (a *asking) vote(i int, d *jobs.Decision) error {
 	if err := a.fillIn(d, chosen); err != nil {
 		return err
 	}
-	a.close(i, jobs.TaskDecided, d)
-	p := a.poll
-	p.Voters, p.Waiting = append(p.Voters, p.Waiting[i].Person.ID), slices.Delete(p.Waiting, i, i+1)
-	if chosen.Accepts {
-		p.Yes, p.Values = p.Yes+1, d.Values
+	a.close(by, jobs.TaskDecided, d)
+	if a.poll.Votes++; chosen.Accepts {
+		a.poll.Yes, a.poll.Values = a.poll.Yes+1, d.Values
 	}
 	return nil
 }
@@ -222,8 +218,8 @@ func (a *asking) fillIn(d *jobs.Decision, chosen choice) error {
 	return nil
 }
 
-func (a *asking) close(i int, status jobs.TaskStatus, d *jobs.Decision) {
-	a.poll.record(a.poll.Waiting[i].Person, d, a.call.Now)
+func (a *asking) close(by any, status jobs.TaskStatus, d *jobs.Decision) {
+	a.poll.record(by, d, a.call.Now)
 	a.attach = append(a.attach, &jobs.TaskClosing{Task: d.Task, Status: status, At: a.call.Now, Decision: d})
 }
 
@@ -235,7 +231,7 @@ func (a *asking) conclude(verdict string) instructions.Outcome {
 	case expired:
 		outcome.Status, outcome.Message = jobs.Aborted, "the deadline passed without a decision"
 	case rejected, returned:
-		outcome.Status, outcome.Message = jobs.Rejected, fmt.Sprintf("%s by %s", verdict, result["user"].(map[string]any)["email"])
+		outcome.Status, outcome.Message = jobs.Rejected, fmt.Sprintf("%s by %s", verdict, member(result["user"], "email"))
 		if comment := result["comment"]; comment != "" {
 			outcome.Message += fmt.Sprintf(": %s", comment)
 		}
