@@ -83,7 +83,7 @@ func New(config Config) (http.Handler, error) {
 		s.sessionRoutes(), s.oidcRoutes(), s.userRoutes(), s.tokenRoutes(), s.auditRoutes(),
 		s.draftRoutes(), s.versionRoutes(), s.insightRoutes(),
 		s.workflowRoutes(), s.executionRoutes(), s.jobRoutes(), s.instructionRoutes(), s.envRoutes(), s.sourceRoutes(),
-		s.noticeRoutes(), s.requestRoutes(), s.controlRoutes(), s.workerRoutes(), s.importRoutes(), s.batchRoutes(), s.pluginRoutes(),
+		s.mcpRoutes(cmp.Or(config.Version, "unknown")), s.noticeRoutes(), s.requestRoutes(), s.controlRoutes(), s.workerRoutes(), s.importRoutes(), s.batchRoutes(), s.pluginRoutes(),
 		s.taskRoutes(), s.taskLinkRoutes(),
 		s.triggerRoutes(), s.hookRoutes(), s.eventRoutes(), s.scheduleRoutes(), s.callbackRoutes(), s.probeRoutes(), s.descriptionRoutes(),
 	)

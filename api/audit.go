@@ -30,17 +30,23 @@ func (s *server) auditRoutes() []route {
 // Bodies are never recorded: an entry has only the details that a handler notes.
 func (s *server) audited(c *call, operation, target string, handle func(*call) error) error {
 	c.entry = c.auditEntry(operation, target)
-	if err := s.engine.Record(c.r.Context(), c.entry); err != nil {
+	return s.recorded(c.r.Context(), c.entry, func() (int, error) {
+		watched := middleware.NewWrapResponseWriter(c.w, c.r.ProtoMajor)
+		c.w = watched
+		err := handle(c)
+		return watched.Status(), err
+	})
+}
+
+func (s *server) recorded(ctx context.Context, entry *engine.AuditEntry, change func() (status int, err error)) (err error) {
+	if err := s.engine.Record(ctx, entry); err != nil {
 		return err
 	}
-	watched := middleware.NewWrapResponseWriter(c.w, c.r.ProtoMajor)
-	c.w = watched
-	err := handle(c)
-	if c.entry.Status = watched.Status(); err != nil {
-		c.entry.Status = problemOf(err).Status
+	if entry.Status, err = change(); err != nil {
+		entry.Status = problemOf(err).Status
 	}
-	if err := s.engine.Record(context.WithoutCancel(c.r.Context()), c.entry); err != nil {
-		s.logger.WarnContext(c.r.Context(), "an audit entry is left without its outcome", "entry", c.entry.ID, "error", err)
+	if err := s.engine.Record(context.WithoutCancel(ctx), entry); err != nil {
+		s.logger.WarnContext(ctx, "an audit entry is left without its outcome", "entry", entry.ID, "error", err)
 	}
 	return err
 }

@@ -68,20 +68,18 @@ func questionsOf(open []engine.OpenRequest) []client.Question {
 }
 
 func (s *server) answerRequest(c *call) error {
-	const mend = `put the answer inside {"answer": ...}`
-	body, err := c.readFields(mend, "answer")
+	body, err := c.readFields(answerMend, "answer")
 	if err != nil {
 		return err
 	}
-	answer, given := body.values["answer"]
-	if !given {
-		body.fail("answer", "is missing", mend)
-	}
+	answer := body.answer()
 	if err := body.err(); err != nil {
 		return err
 	}
-	if _, err := s.reachedAbove(c, c.param("id")); err != nil {
-		return err
+	if c.caller.Scoped() {
+		if _, err := s.highestReached(c, c.param("id")); err != nil {
+			return err
+		}
 	}
 	execution, err := s.engine.Provide(c.r.Context(), c.param("id"), c.param("request"), answer)
 	if err != nil {
@@ -93,20 +91,32 @@ func (s *server) answerRequest(c *call) error {
 	return s.sendExecution(c, http.StatusOK, execution)
 }
 
-// reachedAbove gives the nearest execution, from one upwards, that is within the
+const answerMend = `put the answer inside {"answer": ...}`
+
+// answer gives the field that answers a request, which may be null but not missing.
+func (f *fields) answer() any {
+	answer, given := f.values["answer"]
+	if !given {
+		f.fail("answer", "is missing", answerMend)
+	}
+	return answer
+}
+
+// highestReached gives the highest execution, from one upwards, that is within the
 // caller's scope. Whoever may start a workflow may answer what its children ask.
-func (s *server) reachedAbove(c *call, id string) (string, error) {
-	for c.caller.Scoped() {
+func (s *server) highestReached(c *call, id string) (highest jobs.Execution, _ error) {
+	for {
 		execution, err := s.engine.Execution(c.r.Context(), id)
 		if err != nil {
-			return "", err
+			return highest, err
 		}
-		if err := c.reaches(execution.Workflow); err == nil || execution.Parent == "" {
-			return id, err
+		if c.caller.Reaches(execution.Workflow) {
+			highest = execution
 		}
-		id = execution.Parent
+		if id = execution.Parent; id == "" {
+			return highest, c.reaches(highest.Workflow)
+		}
 	}
-	return id, nil
 }
 
 func (s *server) getWebhookState(c *call) error {

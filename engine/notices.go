@@ -98,6 +98,8 @@ type NoticeQuery struct {
 // NoticePage is a stretch of a stream.
 type NoticePage struct {
 	Notices []Notice
+	// More is set if the stretch was cut short.
+	More bool
 	// Ended is set if the stream is a finished execution's, and this is the last of it.
 	Ended bool
 }
@@ -129,7 +131,7 @@ func (e *Engine) Notices(ctx context.Context, query NoticeQuery) (NoticePage, er
 		notices, more, err := e.store.Notices(ctx, filter)
 		left := e.clock.Until(deadline)
 		if err != nil || len(notices) > 0 || finished || left <= 0 {
-			return NoticePage{notices, finished && !more}, err
+			return NoticePage{notices, more, finished && !more}, err
 		}
 		if !sleepUnless(ctx, e.clock, left, woken) || e.runners.draining.Load() {
 			return NoticePage{}, nil

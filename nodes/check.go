@@ -19,6 +19,7 @@ func (w *Workflow) Check() Problems {
 	c.key("", w.Key, "workflow")
 	c.duration("", "timeout", w.Timeout)
 	c.limits(w)
+	c.tool(w)
 	c.schema("input", w.Input)
 	c.schema("output", w.Output)
 	for i, trigger := range w.Triggers {

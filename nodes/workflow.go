@@ -21,6 +21,8 @@ type Workflow struct {
 	Description string `json:"description,omitzero"`
 	// Sync makes the workflow answer its caller, so it may not wait.
 	Sync bool `json:"sync,omitzero"`
+	// Tool offers the workflow to agents.
+	Tool bool `json:"tool,omitzero"`
 	// Timeout limits a whole execution. Zero means no limit.
 	Timeout     Duration     `json:"timeout,omitzero"`
 	Concurrency *Concurrency `json:"concurrency,omitzero"`

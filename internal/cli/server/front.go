@@ -49,10 +49,11 @@ func serve(listener net.Listener, handler http.Handler, logger *slog.Logger) *fr
 	return f
 }
 
-// cancelWaits ends the context of each ?wait= call, and of each poll, once released is done.
+// cancelWaits ends the context of each ?wait= call, poll and stream, once released is done.
 func cancelWaits(released context.Context, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.Contains(r.URL.RawQuery, "wait=") || r.URL.Path == "/v1/workers/poll" {
+		streams := strings.Contains(r.Header.Get("Accept"), "text/event-stream") // which calls to /mcp accept too
+		if streams || strings.Contains(r.URL.RawQuery, "wait=") || r.URL.Path == "/v1/workers/poll" {
 			ctx, cancel := context.WithCancel(r.Context())
 			defer cancel()
 			defer context.AfterFunc(released, cancel)()
