@@ -98,7 +98,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Open a session that stands for a token, such as the one in a sign-in link */
+        /** Open a session that stands for a token, or with the code in a sign-in link */
         post: operations["signInWithToken"];
         delete?: never;
         options?: never;
@@ -158,6 +158,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/mcp": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Offer workflows to agents as tools, by the Model Context Protocol */
+        post: operations["callMCP"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/openapi.json": {
         parameters: {
             query?: never;
@@ -192,6 +209,24 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/task-links/{token}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show a task to the person who was mailed its link; this changes nothing */
+        get: operations["showTaskLink"];
+        put?: never;
+        /** Decide a task from its page; 409 once it is decided or delegated, 410 if it was withdrawn or has expired */
+        post: operations["decideTaskLink"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/audit": {
         parameters: {
             query?: never;
@@ -201,6 +236,23 @@ export interface paths {
         };
         /** List changes, decisions and sign-ins, the newest first */
         get: operations["listAudit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/conversations/{conversation}/notices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read what executions have told a conversation; with Accept: text/event-stream, as server-sent events */
+        get: operations["readConversation"];
         put?: never;
         post?: never;
         delete?: never;
@@ -361,7 +413,7 @@ export interface paths {
         delete: operations["deleteExecution"];
         options?: never;
         head?: never;
-        /** Change an unfinished execution's tags or deadline */
+        /** Change an unfinished execution's tags, deadline or interim output */
         patch: operations["updateExecution"];
         trace?: never;
     };
@@ -433,6 +485,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/executions/{id}/notices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read what an execution has told its starter; with Accept: text/event-stream, as server-sent events */
+        get: operations["readNotices"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/executions/{id}/pause": {
         parameters: {
             query?: never;
@@ -444,6 +513,40 @@ export interface paths {
         put?: never;
         /** Keep an execution from beginning any more nodes */
         post: operations["pauseExecution"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/executions/{id}/requests": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the open requests of an execution and of those under it */
+        get: operations["listRequests"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/executions/{id}/requests/{request}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Answer an open request, given by its id or its name */
+        post: operations["answerRequest"];
         delete?: never;
         options?: never;
         head?: never;
@@ -495,6 +598,57 @@ export interface paths {
         put?: never;
         /** Send a signal, whose value is the body; an Idempotency-Key header makes it safe to repeat */
         post: operations["signalExecution"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/executions/{id}/tasks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List everyone's tasks in an execution, the newest first: who decided what, and when */
+        get: operations["listExecutionTasks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/executions/{id}/webhook": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read how the sending of an execution's notices stands */
+        get: operations["getWebhookState"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/import/nocobase": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Translate, save and publish a NocoBase workflow; 422 names each node that cannot be carried over */
+        post: operations["importNocoBase"];
         delete?: never;
         options?: never;
         head?: never;
@@ -603,6 +757,76 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/sources": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List data sources by name, without their addresses */
+        get: operations["listSources"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sources/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a data source, without its address */
+        get: operations["getSource"];
+        /** Connect to a database, and store its address as a data source */
+        put: operations["setSource"];
+        post?: never;
+        /** Remove a data source */
+        delete: operations["deleteSource"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sources/{name}/tables": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a data source's tables and views by name */
+        get: operations["listTables"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sources/{name}/tables/{table}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a table's columns */
+        get: operations["getTable"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/stats": {
         parameters: {
             query?: never;
@@ -614,6 +838,142 @@ export interface paths {
         get: operations["getStats"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/tasks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the caller's tasks, the newest first */
+        get: operations["listTasks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/tasks/counts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Count the caller's tasks that want attention */
+        get: operations["countTasks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/tasks/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read a task with its form; a viewer may read other people's */
+        get: operations["getTask"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/tasks/{id}/decide": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Decide the caller's task; 409 once it is decided or delegated, 410 if it was withdrawn or has expired */
+        post: operations["decideTask"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/tasks/{id}/delegate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Hand a task to another user; an admin may do so with anyone's */
+        post: operations["delegateTask"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/tasks/{id}/draft": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Keep what the caller has filled in, without deciding */
+        put: operations["saveTaskDraft"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/tasks/{id}/read": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Mark the caller's task as read */
+        post: operations["markTaskRead"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/tasks/{id}/unread": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Mark the caller's task as unread */
+        post: operations["markTaskUnread"];
         delete?: never;
         options?: never;
         head?: never;
@@ -726,6 +1086,160 @@ export interface paths {
         patch: operations["updateUser"];
         trace?: never;
     };
+    "/v1/workers/events/{id}/acknowledge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Take an event's job on */
+        post: operations["acknowledgeEvent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workers/events/{id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Cancel an event's execution */
+        post: operations["cancelEvent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workers/events/{id}/complete": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End an event's job well, and start a successor if one is given */
+        post: operations["completeEvent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workers/events/{id}/fail": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End an event's job as failed */
+        post: operations["failEvent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workers/events/{id}/heartbeat": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Keep an event for another heartbeat timeout */
+        post: operations["heartbeatEvent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workers/events/{id}/release": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End a slice of work; a continued event follows */
+        post: operations["releaseEvent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workers/events/{id}/steps": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the steps of an event's job, to replay them */
+        get: operations["listSteps"];
+        put?: never;
+        /** Store steps as jobs of an event's execution */
+        post: operations["storeSteps"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workers/events/{id}/update": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Change an event's execution, or save its job's state */
+        post: operations["updateEvent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workers/poll": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Wait for the events of worker nodes */
+        post: operations["pollEvents"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/workflows": {
         parameters: {
             query?: never;
@@ -755,7 +1269,7 @@ export interface paths {
         /** Save and publish a workflow file */
         put: operations["putWorkflow"];
         post?: never;
-        /** Delete a workflow; its executions stay and go on */
+        /** Delete a workflow and its draft; 409 while it has unfinished executions */
         delete: operations["deleteWorkflow"];
         options?: never;
         head?: never;
@@ -934,6 +1448,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/workflows/{key}/executions/get-or-create": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Find a workflow's unfinished execution by its tags, or else start one */
+        post: operations["getOrCreateExecution"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/workflows/{key}/export": {
         parameters: {
             query?: never;
@@ -962,6 +1493,23 @@ export interface paths {
         put?: never;
         /** Publish an earlier version again, as a new one */
         post: operations["rollBackWorkflow"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workflows/{key}/signing-secret": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read the secret that signs the notices of a workflow's executions */
+        get: operations["getSigningSecret"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1048,6 +1596,68 @@ export interface components {
             current: string;
             password: string;
         };
+        Column: {
+            /** @description It holds lists of the type. */
+            array?: boolean;
+            /** @description It is part of the primary key. */
+            key?: boolean;
+            name: string;
+            /**
+             * @description A timestamp has a time zone, and a datetime has none.
+             * @enum {string}
+             */
+            type: "text" | "integer" | "number" | "boolean" | "date" | "datetime" | "timestamp" | "json" | "bytes" | "other";
+        };
+        CompleteRequest: {
+            /** @description An execution to start in the same commit. */
+            next?: components["schemas"]["Successor"];
+            output?: unknown;
+        };
+        Completed: {
+            /** @description What the trigger gave besides the input. */
+            context?: unknown;
+            /** @description The conversation that its start named. */
+            conversation?: string;
+            /** Format: date-time */
+            createdAt: string;
+            /** @description Why it failed or timed out, or null. */
+            error: components["schemas"]["Failure"] | null;
+            /** Format: date-time */
+            finishedAt: string | null;
+            id: string;
+            input: unknown;
+            /**
+             * Format: int64
+             * @description How many jobs have begun.
+             */
+            jobs: number;
+            /** @description The id of the successor. */
+            next?: string;
+            /** @description In a list, the fields that were left out for their size. */
+            omitted?: string[];
+            /** @description What the last output node set, or null. */
+            output: unknown;
+            /** @description The execution that started it as a child. */
+            parent?: string;
+            /** @description The execution whose results it took over. */
+            retryOf?: string;
+            /** @enum {string} */
+            status: "pending" | "in_progress" | "listening" | "paused" | "completed" | "failed" | "cancelled" | "timedout";
+            tags: {
+                [key: string]: string;
+            };
+            /** Format: date-time */
+            timeoutAt: string | null;
+            /** @description The type of the trigger that started it. */
+            trigger?: string;
+            /** Format: date-time */
+            updatedAt: string;
+            /** Format: int64 */
+            version: number;
+            /** @description The first 20 things it waits for; its pending jobs tell the rest. */
+            waitingFor: components["schemas"]["Wait"][];
+            workflow: string;
+        };
         Count: {
             /** Format: int64 */
             count: number;
@@ -1087,6 +1697,20 @@ export interface components {
             /** @enum {string} */
             role: "admin" | "editor" | "operator" | "viewer" | "task-only";
         };
+        DecideRequest: {
+            /** @description The key of one of the form's actions. */
+            action: string;
+            comment?: string;
+            /** @description Left out, they are those that the form holds at first. */
+            values?: {
+                [key: string]: unknown;
+            };
+        };
+        DelegateRequest: {
+            comment?: string;
+            /** @description A user's id or email address. */
+            to: string;
+        };
         Delivery: {
             /** @description The execution's id, unless it could not start. */
             execution?: string;
@@ -1119,7 +1743,7 @@ export interface components {
             key: string;
             /** @description After an edit, the key of the node that it concerned. */
             node?: string;
-            /** @description What keeps it from being published. Lines are those of its YAML. */
+            /** @description What keeps it from being published. Lines are those of the file that was put, and otherwise of its YAML. */
             problems: components["schemas"]["NodeProblem"][];
             /** @description Every change must name the revision that it was made from. */
             revision: string;
@@ -1161,9 +1785,28 @@ export interface components {
             /** @description What the sync workflows' response-message nodes said. */
             messages: string[];
         };
+        EventUpdate: {
+            /** @description An interim output, which a cancel discards. */
+            output?: unknown;
+            /** @description Replaces the job's state. */
+            state?: unknown;
+            /** @description Added to its own. An empty value removes the tag. */
+            tags?: {
+                [key: string]: string;
+            };
+            /**
+             * Format: date-time
+             * @description Its new deadline.
+             */
+            timeoutAt?: string;
+            /** @description Any id of yours for whom it runs, kept as the tag user. */
+            user?: string;
+        };
         Execution: {
             /** @description What the trigger gave besides the input. */
             context?: unknown;
+            /** @description The conversation that its start named. */
+            conversation?: string;
             /** Format: date-time */
             createdAt: string;
             /** @description Why it failed or timed out, or null. */
@@ -1202,6 +1845,9 @@ export interface components {
             waitingFor: components["schemas"]["Wait"][];
             workflow: string;
         };
+        FailRequest: {
+            reason: string;
+        };
         Failure: {
             message: string;
             node: string;
@@ -1226,6 +1872,50 @@ export interface components {
             text: string;
             title: string;
         };
+        Found: {
+            /** @description What the trigger gave besides the input. */
+            context?: unknown;
+            /** @description The conversation that its start named. */
+            conversation?: string;
+            created: boolean;
+            /** Format: date-time */
+            createdAt: string;
+            /** @description Why it failed or timed out, or null. */
+            error: components["schemas"]["Failure"] | null;
+            /** Format: date-time */
+            finishedAt: string | null;
+            id: string;
+            input: unknown;
+            /**
+             * Format: int64
+             * @description How many jobs have begun.
+             */
+            jobs: number;
+            /** @description In a list, the fields that were left out for their size. */
+            omitted?: string[];
+            /** @description What the last output node set, or null. */
+            output: unknown;
+            /** @description The execution that started it as a child. */
+            parent?: string;
+            /** @description The execution whose results it took over. */
+            retryOf?: string;
+            /** @enum {string} */
+            status: "pending" | "in_progress" | "listening" | "paused" | "completed" | "failed" | "cancelled" | "timedout";
+            tags: {
+                [key: string]: string;
+            };
+            /** Format: date-time */
+            timeoutAt: string | null;
+            /** @description The type of the trigger that started it. */
+            trigger?: string;
+            /** Format: date-time */
+            updatedAt: string;
+            /** Format: int64 */
+            version: number;
+            /** @description The first 20 things it waits for; its pending jobs tell the rest. */
+            waitingFor: components["schemas"]["Wait"][];
+            workflow: string;
+        };
         Gap: {
             /** Format: int64 */
             count: number;
@@ -1236,9 +1926,35 @@ export interface components {
             /** Format: date-time */
             until: string;
         };
+        GetOrCreateRequest: {
+            conversation?: string;
+            input?: unknown;
+            /** @description The names of the tags to compare; all of them by default. */
+            match?: string[];
+            tags: {
+                [key: string]: string;
+            };
+            /** Format: date-time */
+            timeoutAt?: string;
+            webhook?: components["schemas"]["Webhook"];
+        };
         HookReceipt: {
             /** @description The execution's id. */
             id: string;
+        };
+        ImportWarning: {
+            message: string;
+            /** @description A node's key, or empty for the workflow as a whole. */
+            node: string;
+        };
+        Imported: {
+            /** @description Whether its triggers fire. An export that was switched off stays so. */
+            enabled: boolean;
+            key: string;
+            /** Format: int64 */
+            version: number;
+            /** @description What will behave differently than it did. */
+            warnings: components["schemas"]["ImportWarning"][];
         };
         Instruction: {
             /** @description The workflow's author names the branches. */
@@ -1290,6 +2006,8 @@ export interface components {
             startedAt: string;
             /** @enum {string} */
             status: "pending" | "resolved" | "failed" | "error" | "rejected" | "aborted" | "cancelled";
+            /** @description The name of the step, if the job is one of a worker's. */
+            step?: string;
             waitingFor?: components["schemas"]["Wait"];
         };
         ListAuditEntry: {
@@ -1347,8 +2065,33 @@ export interface components {
             /** @description The cursor of the next page, or null on the last. */
             next: string | null;
         };
+        ListQuestion: {
+            items: components["schemas"]["Question"][];
+            /** @description The cursor of the next page, or null on the last. */
+            next: string | null;
+        };
         ListSchedule: {
             items: components["schemas"]["Schedule"][];
+            /** @description The cursor of the next page, or null on the last. */
+            next: string | null;
+        };
+        ListSource: {
+            items: components["schemas"]["Source"][];
+            /** @description The cursor of the next page, or null on the last. */
+            next: string | null;
+        };
+        ListStep: {
+            items: components["schemas"]["Step"][];
+            /** @description The cursor of the next page, or null on the last. */
+            next: string | null;
+        };
+        ListTable: {
+            items: components["schemas"]["Table"][];
+            /** @description The cursor of the next page, or null on the last. */
+            next: string | null;
+        };
+        ListTask: {
+            items: components["schemas"]["Task"][];
             /** @description The cursor of the next page, or null on the last. */
             next: string | null;
         };
@@ -1398,6 +2141,37 @@ export interface components {
             /** @enum {string} */
             status?: "pending" | "resolved" | "failed" | "error" | "rejected" | "aborted" | "cancelled";
         };
+        NewStep: {
+            /**
+             * Format: int64
+             * @description The number of this attempt, from 1.
+             */
+            attempts?: number;
+            /** @description Runs a workflow, whose output is the result. */
+            child?: components["schemas"]["StepChild"];
+            /** @description Why this attempt failed. */
+            error?: string;
+            /**
+             * Format: int64
+             * @description How many microseconds it took.
+             */
+            micros?: number;
+            name: string;
+            /** @description Told to the starter as the step is stored. */
+            notify?: components["schemas"]["StepNotify"];
+            /** @description Asks the starter, whose answer is the result. */
+            request?: components["schemas"]["StepRequest"];
+            result?: unknown;
+            /** @description Waits for the signal of this name, whose value is the result. */
+            signal?: string;
+            /** @description Waits for a duration, such as 15m. */
+            sleep?: string;
+            /**
+             * Format: date-time
+             * @description Waits until a time.
+             */
+            until?: string;
+        };
         NodeCount: {
             /** Format: int64 */
             jobs: number;
@@ -1427,6 +2201,44 @@ export interface components {
             statuses: {
                 [key: string]: number;
             };
+        };
+        Notice: {
+            conversation?: string;
+            error?: components["schemas"]["Failure"];
+            /** @description The execution that speaks: that one, or one under it. */
+            execution: string;
+            /** @description The same each time that it is delivered or read. */
+            id: string;
+            message?: string;
+            /** @description The name of the request or notification. */
+            name?: string;
+            node?: string;
+            output?: unknown;
+            /** @description The id to answer a request by. */
+            request?: string;
+            /** @description The JSON Schema of a request's answer. */
+            schema?: unknown;
+            /** @description The execution that the starter started. */
+            started: string;
+            /**
+             * @description In a callback, the final status.
+             * @enum {string}
+             */
+            status?: "pending" | "in_progress" | "listening" | "paused" | "completed" | "failed" | "cancelled" | "timedout";
+            /** Format: date-time */
+            timestamp: string;
+            /** @enum {string} */
+            type: "request" | "notification" | "callback";
+            /** @description What a notification says. */
+            value?: unknown;
+            workflow: string;
+        };
+        NoticePage: {
+            /** @description Set when an execution's stream has no more to come. */
+            ended?: boolean;
+            items: components["schemas"]["Notice"][];
+            /** @description The cursor to go on from, even if there were no items. */
+            next: string;
         };
         Person: {
             email: string;
@@ -1465,6 +2277,19 @@ export interface components {
             /** @description It is running, and its file matched a checksum. */
             verified: boolean;
         };
+        PollRequest: {
+            /** @description Acknowledges each event as it is delivered, which saves a call. */
+            acknowledge?: boolean;
+            /**
+             * Format: int64
+             * @description The most events to give, up to 100; 1 by default.
+             */
+            limit?: number;
+            /** @description How long to wait for an event, such as 30s. At most 10m. */
+            wait?: string;
+            /** @description The keys of up to 200 workflows. */
+            workflows: string[];
+        };
         Position: {
             after?: string;
             branch?: string;
@@ -1479,10 +2304,33 @@ export interface components {
             title: string;
             type: string;
         };
+        ProvideRequest: {
+            answer: unknown;
+        };
         PublishRequest: {
             /** @description Publish even if another version was published after the draft began. */
             overwrite?: boolean;
             revision: string;
+        };
+        Question: {
+            /** Format: date-time */
+            askedAt: string;
+            execution: string;
+            message: string;
+            name: string;
+            node: string;
+            /** @description The id to answer it by. */
+            request: string;
+            /** @description The JSON Schema of the answer. */
+            schema?: unknown;
+        };
+        ReleaseRequest: {
+            /** @description How long to rest, such as 90s. */
+            after?: string;
+            /** @description Rests until one of the job's waiting steps ends. */
+            idle?: boolean;
+            /** @description Replaces the job's state. */
+            state?: unknown;
         };
         RetryPlan: {
             /** @description The jobs that run again. */
@@ -1531,6 +2379,8 @@ export interface components {
             version: number;
         };
         Schedule: {
+            /** @description As table.column, for a schedule by a date column. That has no next time, and counts no runs. */
+            column?: string;
             cron?: string;
             enabled: boolean;
             every?: string;
@@ -1568,6 +2418,10 @@ export interface components {
             secret?: boolean;
             value: unknown;
         };
+        SetSourceRequest: {
+            /** @description postgres://user:password@host/database, mysql://user:password@host/database or sqlite:///path/to/file. */
+            url: string;
+        };
         SignInMethods: {
             /** @description Whether sending the browser to /auth/oidc signs it in. */
             oidc: boolean;
@@ -1576,7 +2430,21 @@ export interface components {
             email: string;
             password: string;
         };
+        SigningSecret: {
+            secret: string;
+        };
+        Source: {
+            /** @enum {string} */
+            kind: "postgres" | "mysql" | "sqlite";
+            name: string;
+            /** Format: date-time */
+            updatedAt: string;
+            /** @description What is unsafe about the account. Only the call that stores the source gives it. */
+            warning?: string;
+        };
         StartRequest: {
+            /** @description Any id of the caller's, under which its notices can be read. */
+            conversation?: string;
             /** @description Makes the start safe to repeat: the same id again gives the stored execution. */
             id?: string;
             /** @description The empty object by default. */
@@ -1589,6 +2457,148 @@ export interface components {
              * @description Replaces the deadline that follows from the workflow's timeout.
              */
             timeoutAt?: string;
+            /** @description Where its notices are sent. */
+            webhook?: components["schemas"]["Webhook"];
+        };
+        Step: {
+            /** Format: int64 */
+            attempts: number;
+            error?: string;
+            name: string;
+            /** @description With no secret masked. */
+            result: unknown;
+            /**
+             * @description Pending while it waits.
+             * @enum {string}
+             */
+            status: "pending" | "resolved" | "failed" | "error" | "rejected" | "aborted" | "cancelled";
+        };
+        StepChild: {
+            input?: unknown;
+            workflow: string;
+        };
+        StepNotify: {
+            name: string;
+            value?: unknown;
+        };
+        StepRequest: {
+            message?: string;
+            name: string;
+            /** @description A JSON Schema that the answer must pass. */
+            schema?: unknown;
+        };
+        StepsRequest: {
+            /**
+             * Format: int64
+             * @description Makes the call safe to repeat: it is ignored unless this is higher than in the delivery's last call.
+             */
+            sequence?: number;
+            steps: components["schemas"]["NewStep"][];
+        };
+        StepsStored: {
+            /**
+             * @description The execution's. A worker should release one that is paused.
+             * @enum {string}
+             */
+            status: "pending" | "in_progress" | "listening" | "paused" | "completed" | "failed" | "cancelled" | "timedout";
+        };
+        Successor: {
+            input?: unknown;
+            tags?: {
+                [key: string]: string;
+            };
+            /**
+             * Format: date-time
+             * @description Replaces the deadline that follows from its workflow's timeout.
+             */
+            timeoutAt?: string;
+            workflow: string;
+        };
+        Table: {
+            /** @description Left out in a list. */
+            columns?: components["schemas"]["Column"][];
+            name: string;
+        };
+        Task: {
+            assignee: components["schemas"]["Person"];
+            /** Format: date-time */
+            closedAt: string | null;
+            /** Format: date-time */
+            createdAt: string;
+            decision?: components["schemas"]["TaskDecision"];
+            /** @description Left out of lists. */
+            draft?: components["schemas"]["TaskDraft"];
+            /** Format: date-time */
+            dueAt: string | null;
+            execution: string;
+            /** @description Left out of lists. */
+            form?: components["schemas"]["TaskForm"];
+            id: string;
+            job: string;
+            /** @enum {string} */
+            kind: "manual" | "approval" | "cc" | "notification";
+            node: string;
+            read: boolean;
+            /**
+             * @description A cc or a notification is always informed. Only an open task can be decided.
+             * @enum {string}
+             */
+            status: "open" | "decided" | "delegated" | "withdrawn" | "expired" | "informed";
+            title: string;
+            workflow: string;
+        };
+        TaskAction: {
+            /** @description Whether it says yes. Only then must the values pass the schema. */
+            accepts: boolean;
+            key: string;
+            title: string;
+        };
+        TaskCounts: {
+            /** @description The open ones of manual and approval, and the unread ones of cc and notification. */
+            byKind: {
+                [key: string]: number;
+            };
+            /**
+             * Format: int64
+             * @description Those waiting for a decision.
+             */
+            open: number;
+            /**
+             * Format: int64
+             * @description Those, open or informed, that are not marked read.
+             */
+            unread: number;
+        };
+        TaskDecision: {
+            /** @description An action's key, or delegate. */
+            action: string;
+            comment?: string;
+            delegatedTo?: components["schemas"]["Person"];
+            /** @description The admin who delegated it in the assignee's place. */
+            reassignedBy?: string;
+            values?: unknown;
+        };
+        TaskDraft: {
+            comment?: string;
+            values?: unknown;
+        };
+        TaskDraftRequest: {
+            comment?: string;
+            values?: {
+                [key: string]: unknown;
+            };
+        };
+        TaskForm: {
+            actions: components["schemas"]["TaskAction"][];
+            /** @description What the person is to look at. */
+            data?: unknown;
+            delegable: boolean;
+            /** @description Plain text. */
+            description?: string;
+            /** @description The JSON Schema of the values to fill in. */
+            schema?: unknown;
+            /** @description What the fields hold at first. */
+            values?: unknown;
         };
         Token: {
             /** Format: date-time */
@@ -1654,6 +2664,8 @@ export interface components {
             type: string;
         };
         UpdateRequest: {
+            /** @description An interim output, which a cancel discards. */
+            output?: unknown;
             /** @description Added to its own. An empty value removes the tag. */
             tags?: {
                 [key: string]: string;
@@ -1663,6 +2675,8 @@ export interface components {
              * @description Its new deadline.
              */
             timeoutAt?: string;
+            /** @description Any id of yours for whom it runs, kept as the tag user. */
+            user?: string;
         };
         UpdateUserRequest: {
             disabled?: boolean;
@@ -1710,16 +2724,65 @@ export interface components {
             /** @description Whoever has this URL can answer the wait. */
             callbackUrl?: string;
             job?: string;
-            /** @description The signal's name, the child's id, or the limit that is reached. */
+            /** @description The signal's or the request's name, the child's id, or the limit that is reached. */
             name?: string;
             node?: string;
             /** @description Such as timer, callback, retry or work. */
             reason: string;
+            /** @description The id of the open request. */
+            request?: string;
             /**
              * Format: date-time
              * @description When the wait ends by itself, if it does.
              */
             until?: string;
+        };
+        Webhook: {
+            /** @description whsec_ and then 24 to 64 bytes in base64. By default the workflow's signing secret. */
+            secret?: string;
+            /** @description It must be public, or among the server's --allow-hosts. */
+            url: string;
+        };
+        WebhookState: {
+            /** @description Why the last attempt failed. */
+            error?: string;
+            /**
+             * Format: int64
+             * @description The failed attempts at the first of them.
+             */
+            failures: number;
+            givenUp?: boolean;
+            /** Format: date-time */
+            nextAt?: string;
+            /** Format: int64 */
+            undelivered: number;
+        };
+        WorkerEvent: {
+            /**
+             * Format: int64
+             * @description Counts the event's deliveries, from 1.
+             */
+            delivery: number;
+            execution: components["schemas"]["Execution"];
+            /** @description False if there are no steps to read. */
+            hasSteps: boolean;
+            /** @description How long the worker may be silent once it has acknowledged. */
+            heartbeatTimeout: string;
+            /** @description Names this delivery. An event that is delivered again has another. */
+            id: string;
+            /** @description The same for all of the job's events. */
+            idempotencyKey?: string;
+            /** @description The node's input, with no secret masked. */
+            input: unknown;
+            /** @description The key of the worker node. */
+            node: string;
+            /** @description What the job's workers last saved, or null. */
+            state: unknown;
+            /** @enum {string} */
+            type: "started" | "continued" | "timedout";
+        };
+        WorkerEvents: {
+            items: components["schemas"]["WorkerEvent"][];
         };
         Workflow: {
             /** @description After a save, whether it made a new version. */
@@ -2068,6 +3131,43 @@ export interface operations {
             };
         };
     };
+    callMCP: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    [key: string]: unknown;
+                };
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        [key: string]: unknown;
+                    };
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     describeAPI: {
         parameters: {
             query?: never;
@@ -2128,6 +3228,72 @@ export interface operations {
             };
         };
     };
+    showTaskLink: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                token: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A page with the task's form and buttons, or with what was decided. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/html": string;
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    decideTaskLink: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                token: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/x-www-form-urlencoded": unknown;
+            };
+        };
+        responses: {
+            /** @description The decision is stored. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/html": string;
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     listAudit: {
         parameters: {
             query?: {
@@ -2157,6 +3323,44 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ListAuditEntry"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    readConversation: {
+        parameters: {
+            query?: {
+                /** @description If there is nothing new, how long to wait for something, such as 30s. At most 10m. */
+                wait?: string;
+                /** @description The most items to give. A page holds at most 1000. */
+                limit?: number;
+                /** @description The next of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                conversation: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NoticePage"];
                 };
             };
             /** @description A problem. */
@@ -2684,6 +3888,8 @@ export interface operations {
                 node?: string;
                 /** @description Only those with this status. */
                 status?: "pending" | "resolved" | "failed" | "error" | "rejected" | "aborted" | "cancelled";
+                /** @description Only those in this round of the outermost loop around them, or in a later one. */
+                fromRound?: number;
                 /** @description The most items to give. A page holds at most 1000. */
                 limit?: number;
                 /** @description The next of the page before. */
@@ -2753,6 +3959,44 @@ export interface operations {
             };
         };
     };
+    readNotices: {
+        parameters: {
+            query?: {
+                /** @description If there is nothing new, how long to wait for something, such as 30s. At most 10m. */
+                wait?: string;
+                /** @description The most items to give. A page holds at most 1000. */
+                limit?: number;
+                /** @description The next of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NoticePage"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     pauseExecution: {
         parameters: {
             query?: never;
@@ -2766,6 +4010,82 @@ export interface operations {
         responses: {
             /** @description OK */
             200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Execution"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listRequests: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListQuestion"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    answerRequest: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+                request: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProvideRequest"];
+            };
+        };
+        responses: {
+            /** @description The answer is stored. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Execution"];
+                };
+            };
+            /** @description The same, for a token that reaches only a workflow above the execution: just its id and status. */
+            202: {
                 headers: {
                     [name: string]: unknown;
                 };
@@ -2889,6 +4209,108 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Execution"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listExecutionTasks: {
+        parameters: {
+            query?: {
+                /** @description The most items to give. A page holds at most 1000. */
+                limit?: number;
+                /** @description The next of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListTask"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getWebhookState: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WebhookState"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    importNocoBase: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    [key: string]: unknown;
+                };
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Imported"];
                 };
             };
             /** @description A problem. */
@@ -3100,6 +4522,203 @@ export interface operations {
             };
         };
     };
+    listSources: {
+        parameters: {
+            query?: {
+                /** @description The most items to give. A page holds at most 1000. */
+                limit?: number;
+                /** @description The next of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListSource"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getSource: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Source"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    setSource: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SetSourceRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Source"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    deleteSource: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It is removed. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listTables: {
+        parameters: {
+            query?: {
+                /** @description The most items to give. A page holds at most 1000. */
+                limit?: number;
+                /** @description The next of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListTable"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getTable: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+                table: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Table"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     getStats: {
         parameters: {
             query?: {
@@ -3125,6 +4744,271 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ListCount"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listTasks: {
+        parameters: {
+            query?: {
+                /** @description Only those with this status. */
+                status?: string;
+                /** @description Only those of this kind. */
+                kind?: string;
+                /** @description The most items to give. A page holds at most 1000. */
+                limit?: number;
+                /** @description The next of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListTask"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    countTasks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskCounts"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getTask: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    decideTask: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DecideRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delegateTask: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DelegateRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    saveTaskDraft: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TaskDraftRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    markTaskRead: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    markTaskUnread: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Task"];
                 };
             };
             /** @description A problem. */
@@ -3451,6 +5335,343 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["User"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    acknowledgeEvent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Execution"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    cancelEvent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Execution"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    completeEvent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["CompleteRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Completed"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    failEvent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FailRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Execution"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    heartbeatEvent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Execution"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    releaseEvent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ReleaseRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Execution"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    listSteps: {
+        parameters: {
+            query?: {
+                /** @description The most items to give. A page holds at most 1000. */
+                limit?: number;
+                /** @description The next of the page before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ListStep"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    storeSteps: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StepsRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StepsStored"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    updateEvent: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EventUpdate"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Execution"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    pollEvents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PollRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkerEvents"];
                 };
             };
             /** @description A problem. */
@@ -4041,6 +6262,53 @@ export interface operations {
             };
         };
     };
+    getOrCreateExecution: {
+        parameters: {
+            query?: {
+                /** @description Answer when the execution has finished, or as it stands after this long, such as 30s. At most 10m. */
+                wait?: string;
+            };
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["GetOrCreateRequest"];
+            };
+        };
+        responses: {
+            /** @description The execution that had the tags. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Found"];
+                };
+            };
+            /** @description The execution is stored. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Found"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     exportWorkflow: {
         parameters: {
             query?: {
@@ -4097,6 +6365,37 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["SavedWorkflow"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getSigningSecret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SigningSecret"];
                 };
             };
             /** @description A problem. */

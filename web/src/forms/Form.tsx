@@ -34,11 +34,11 @@ export interface FormProps {
 
 /** The controls for a value, from its schema alone. It adds nothing to the value by itself. */
 export function Form({ schema, value, onChange, problems = [], disabled = false }: FormProps) {
-  const form = useMemo(() => ({ resolve: resolverOf(asSchema(schema)), disabled }), [schema, disabled]);
-  const root = form.resolve(schema);
+  const resolve = useMemo(() => resolverOf(asSchema(schema)), [schema]);
+  const root = resolve(schema);
   const props = { schema: root, value, onChange, problems };
   return (
-    <FormContext value={form}>
+    <FormContext value={{ resolve, disabled, whole: value }}>
       {root.properties ? <Members {...props} /> : <Field {...props} label={root.title ?? "Value"} />}
     </FormContext>
   );
@@ -80,7 +80,9 @@ function controlOf(schema: Schema, value: unknown): Control {
   if ((type === "boolean" || widget === "checkbox") && (unset || typeof value === "boolean")) return "checkbox";
   if (type === "object" && schema.properties && (unset || isObject(value))) return "object";
   if (type === "array" && (unset || Array.isArray(value))) return "list";
-  const open = type ? type === "object" && !schema.properties : kind !== "expression" && !widget;
+  const open = type
+    ? type === "object" && !schema.properties
+    : kind !== "expression" && (!widget || widget === "people");
   return open || isStructure(value) ? "any" : "text";
 }
 

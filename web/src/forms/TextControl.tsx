@@ -1,14 +1,14 @@
-import { autocompletion, type CompletionSource } from "@codemirror/autocomplete";
+import { autocompletion, startCompletion, type CompletionSource } from "@codemirror/autocomplete";
 import { javascript } from "@codemirror/lang-javascript";
 import { json } from "@codemirror/lang-json";
 import { sql } from "@codemirror/lang-sql";
 import type { Extension } from "@codemirror/state";
-import { keymap } from "@codemirror/view";
+import { EditorView, keymap } from "@codemirror/view";
 import { use, useMemo, useRef } from "react";
 import { classes } from "../ui";
 import { Code, type CodeHandle } from "./Code";
 import { FormContext, VariablesContext, type ControlProps } from "./context";
-import { useSuggestions } from "./suggestions";
+import { useSuggestions, type Suggestion } from "./suggestions";
 import { typeOf, type Schema } from "./schema";
 import { asJson, asScalar, asText, isNumber, useSpelling, type Spelling } from "./spelling";
 import { VariablePicker } from "./VariablePicker";
@@ -22,6 +22,9 @@ const examples: Record<string, string> = {
   secret: "<<env.NAME>>",
 };
 const inputTypes: Record<string, string> = { date: "date", email: "email", uri: "url" };
+const suggestWhenEmpty = EditorView.domEventObservers({
+  click: (_, view) => void (view.state.doc.length === 0 && startCompletion(view)),
+});
 const noNewLines = keymap.of([{ key: "Enter", run: () => true }]);
 
 /** The variables that a field can take, or undefined if it takes none. */
@@ -54,11 +57,12 @@ export function TextControl({ spelling, ...props }: ControlProps & { spelling: S
 
   const extensions = useMemo(() => {
     const support = variables && variableSupport(variables, syntax);
-    const suggest: CompletionSource = () => ({ from: 0, options: suggestions.map((label) => ({ label })) });
+    const suggest: CompletionSource = () => ({ from: 0, options: suggestions });
     return [
       language?.() ?? [],
       support ? [support.chips, autocompletion({ override: [support.complete, suggest], icons: false })] : [],
       oneLine ? noNewLines : [],
+      suggestions.length > 0 ? suggestWhenEmpty : [],
     ];
   }, [variables, syntax, language, suggestions, oneLine]);
 
@@ -102,13 +106,7 @@ export function TextControl({ spelling, ...props }: ControlProps & { spelling: S
             list={suggestions.length > 0 ? `${id}-list` : undefined}
             onChange={(event) => type(event.target.value)}
           />
-          {suggestions.length > 0 && (
-            <datalist id={`${id}-list`}>
-              {suggestions.map((suggestion) => (
-                <option key={suggestion} value={suggestion} />
-              ))}
-            </datalist>
-          )}
+          <Suggestions id={`${id}-list`} suggestions={suggestions} />
         </>
       )}
       <Unreadable error={error} />
@@ -124,5 +122,15 @@ export function Unreadable({ error }: { error?: string }) {
       {error}
       <input className="visually-hidden" tabIndex={-1} aria-hidden ref={(input) => input?.setCustomValidity(error)} />
     </p>
+  );
+}
+
+export function Suggestions({ id, suggestions }: { id: string; suggestions: Suggestion[] }) {
+  return (
+    <datalist id={id}>
+      {suggestions.map(({ label, detail }) => (
+        <option key={label} value={label} label={detail} />
+      ))}
+    </datalist>
   );
 }

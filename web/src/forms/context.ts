@@ -11,7 +11,14 @@ export interface Variables {
 /** The variables that fields may use. Outside the editor there are none, and fields are plain. */
 export const VariablesContext = createContext<Variables | null>(null);
 
-export const FormContext = createContext({ resolve: asSchema, disabled: false });
+interface FormState {
+  resolve: (part: unknown) => Schema;
+  disabled: boolean;
+  /** The value of the whole form. */
+  whole?: unknown;
+}
+
+export const FormContext = createContext<FormState>({ resolve: asSchema, disabled: false });
 
 export interface ControlProps {
   id: string;

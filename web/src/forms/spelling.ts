@@ -30,7 +30,16 @@ export function useSpelling<Shown>(spelling: Spelling<Shown>, value: unknown, on
 }
 
 const numeral = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
-const looksLikeJson = (text: string) => numeral.test(text) || /^(true|false|null)$/.test(text);
+
+function looksLikeJson(text: string): boolean {
+  if (!/^[[{]/.test(text)) return numeral.test(text) || /^(true|false|null)$/.test(text);
+  try {
+    return isStructure(parseJson(text));
+  } catch {
+    return false;
+  }
+}
+
 const unquoted = (text: string) => text.replace(/^"+|"+$/g, "");
 
 export const asText: Spelling<string> = {
@@ -44,7 +53,7 @@ export const asNumber: Spelling<string> = {
   read: (text) => (numeral.test(text.trim()) ? parseNumber(text.trim()) : text || undefined),
 };
 
-/** As in YAML, 5 and true are a number and a boolean, unless they are quoted. */
+/** As in YAML, 5, true and {"a": 1} are not text, unless they are quoted. */
 export const asScalar: Spelling<string> = {
   show: (value) => (typeof value === "string" && looksLikeJson(unquoted(value)) ? `"${value}"` : asText.show(value)),
   read: (text) => {

@@ -22,7 +22,7 @@ export function flatten(tree: Tree, parent?: Variable): Variable[] {
   });
 }
 
-const barePath = /\b(?:input|context|jobsMapByNodeKey|scopes|system|env)(?:\.[\p{L}\p{N}_-]+)+/gu;
+export const barePath = /\b(?:input|context|jobsMapByNodeKey|scopes|system|env)(?:\.[\p{L}\p{N}_-]+)+/gu;
 const placeholder = /<<\s*\$?(\S.*?)\s*>>|\{\{\s*\$?(\S.*?)\s*\}\}/g;
 
 export const hasPlaceholder = (value: unknown) => typeof value === "string" && /<<|\{\{/.test(value);

@@ -30,11 +30,7 @@ export interface Definition {
 }
 
 /** A place between nodes: after one, at the start of a branch or, if empty, at the start of the workflow. */
-export interface Position {
-  after?: string;
-  opener?: string;
-  branch?: string;
-}
+export type Position = { after?: string; opener?: string; branch?: string };
 
 /** Every node, depth first, in the order of the file. */
 export function allNodes(nodes: WorkflowNode[]): WorkflowNode[] {

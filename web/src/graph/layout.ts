@@ -36,7 +36,8 @@ export interface Layout {
   cards: (Box & { node: WorkflowNode; opens: boolean })[];
   frames: (Box & { node: WorkflowNode })[];
   labels: (Box & { opener: string; branch: string })[];
-  slots: { x: number; y: number; at: Position; alone: boolean }[];
+  /** Before is the node that follows, and alone says that its list is empty. */
+  slots: { x: number; y: number; at: Position; before?: string; alone: boolean }[];
   wires: Wire[];
   bounds: Box;
 }
@@ -103,7 +104,7 @@ export function layOut(nodes: WorkflowNode[], options: LayoutOptions): Layout {
   function placeList(blocks: Block[], x: number, top: number, lead: Point[], first: Position) {
     let [y, at, points] = [top, first, lead];
     for (const block of blocks) {
-      placed.slots.push({ x, y: y + GAP / 2, at, alone: false });
+      placed.slots.push({ x, y: y + GAP / 2, at, before: block.node.key, alone: false });
       y += GAP;
       placed.wires.push({ points: [...points, [x, y]], from: at.after ?? at.opener, to: block.node.key });
       placed.cards.push({ ...centred(CARD, x, y), node: block.node, opens: block.opens });
@@ -154,6 +155,19 @@ export function layOut(nodes: WorkflowNode[], options: LayoutOptions): Layout {
     end: centred(END, 0, bottom),
     bounds: { x: -left, y: 0, width: left + right, height: bottom + END.height },
   };
+}
+
+export type Direction = [x: -1 | 0 | 1, y: -1 | 0 | 1];
+
+/** The nearest card in a direction, keeping to the row when going sideways. */
+export function neighbour(layout: Layout, from: Box, [right, down]: Direction) {
+  const cost = (box: Box) => {
+    const [x, y] = [box.x - from.x, box.y - from.y];
+    const ahead = x * right + y * down;
+    return ahead > 0 ? ahead + Math.abs(x * down) / 8 + Math.abs(y * right) * 8 : Infinity;
+  };
+  const boxes: (Box & { node?: WorkflowNode })[] = [layout.start, ...layout.cards];
+  return boxes.filter((box) => cost(box) < Infinity).toSorted((a, b) => cost(a) - cost(b))[0];
 }
 
 const CORNER = 10;
