@@ -88,6 +88,7 @@ func New(config Config) (http.Handler, error) {
 		s.triggerRoutes(), s.hookRoutes(), s.eventRoutes(), s.scheduleRoutes(), s.callbackRoutes(), s.probeRoutes(), s.descriptionRoutes(),
 	)
 	s.mount(routes)
+	s.mountUI()
 	var err error
 	if s.description, err = describe(routes, cmp.Or(config.Version, "unknown")); err != nil {
 		return nil, fmt.Errorf("describing the API: %w", err)
