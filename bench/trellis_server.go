@@ -29,6 +29,7 @@ func buildTrellis(ctx context.Context, dir string) (binary string, err error) {
 // trellisServer is a running `trellis serve` with default settings.
 type trellisServer struct {
 	client  *trellisClient
+	token   string
 	logPath string
 	stop    context.CancelFunc
 	exited  chan struct{}
@@ -67,7 +68,7 @@ func startTrellisServer(ctx context.Context, binary, parentDir, databaseURL, plu
 		return nil, err
 	}
 
-	s := &trellisServer{client: newTrellisClient(address, token), logPath: log.Name(), stop: stop, exited: make(chan struct{})}
+	s := &trellisServer{client: newTrellisClient(address, token), token: token, logPath: log.Name(), stop: stop, exited: make(chan struct{})}
 	go func() {
 		defer close(s.exited)
 		if err := serve.Wait(); err != nil && !errors.Is(err, context.Canceled) {

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/dbos-inc/dbos-transact-golang/dbos"
+
+	"github.com/trellis-workflow/trellis/sdk/worker"
 )
 
 // workflowFiles holds the Trellis side of each workload, as workflows/NAME.yaml.
@@ -25,6 +27,9 @@ type workload struct {
 	// plugin names the folder in testdata of the plugin that the Trellis side needs, if any.
 	plugin string
 
+	// code, if set, is the Trellis side instead of a file. Its worker runs in the load generator.
+	code worker.Definition
+
 	// want gives the right result for the input n.
 	want func(n int64) int64
 
@@ -43,7 +48,7 @@ type speedup struct{ throughput, latency float64 }
 const defaultClients = 64
 
 func allWorkloads(svc *service) []workload {
-	return []workload{single(), chain10(), fanout(), loop1000(), http3(svc), plugin3(svc), resume()}
+	return []workload{single(), chain10(), fanout(), loop1000(), http3(svc), plugin3(svc), resume(), steps10()}
 }
 
 // chooseWorkloads gives the named workloads, or all of them when none is named.

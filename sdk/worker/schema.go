@@ -48,6 +48,9 @@ func findOpaque(t reflect.Type, around []reflect.Type, opaque map[reflect.Type]*
 			if field.IsExported() || field.Anonymous {
 				findOpaque(field.Type, append(around, t), opaque)
 			}
+			if field.Anonymous && opaque[field.Type] != nil {
+				opaque[t] = &jsonschema.Schema{}
+			}
 		}
 	}
 }

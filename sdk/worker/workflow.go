@@ -17,6 +17,8 @@ import (
 // Spec describes a workflow. Only Key is required.
 type Spec struct {
 	Key, Title, Description string
+	// Tool offers the workflow to agents, at /mcp.
+	Tool bool
 	// Timeout limits an execution, its waits included. Zero means no limit.
 	Timeout time.Duration
 	// Schedule is a cron expression, in UTC. Each time starts one execution, with empty input.
@@ -61,7 +63,7 @@ func (d *definition) file() ([]byte, error) {
 	}
 	config := map[string]any{}
 	file := map[string]any{
-		"key": d.Key, "title": d.Title, "description": d.Description, "input": input, "output": output,
+		"key": d.Key, "title": d.Title, "description": d.Description, "tool": d.Tool, "input": input, "output": output,
 		"nodes": []any{map[string]any{"key": "work", "type": "worker", "config": config}},
 	}
 	limit := func(in map[string]any, name string, length time.Duration) {
