@@ -46,7 +46,11 @@ func (s *server) putWorkflow(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.sendJSON(createdOrOK(changed && workflow.UpdatedAt.Equal(workflow.CreatedAt)), &savedWorkflow{workflowOf(workflow), changed})
+	saved := &savedWorkflow{workflowOf(workflow), changed}
+	if saved.Triggers, err = s.triggerStates(c, workflow.Key); err != nil {
+		return err
+	}
+	return c.sendJSON(createdOrOK(changed && workflow.UpdatedAt.Equal(workflow.CreatedAt)), saved)
 }
 
 func (s *server) getWorkflow(c *call) error {

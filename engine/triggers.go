@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/triggers"
 	events "github.com/trellis-workflow/trellis/triggers/event"
 	"github.com/trellis-workflow/trellis/triggers/schedule"
@@ -27,6 +28,12 @@ func (e *Engine) watchTriggers(ctx context.Context) {
 			e.services.Go(func() { triggerHost{e, trigger.Describe().Type}.watch(ctx, watcher) })
 		}
 	}
+}
+
+func (e *Engine) verifyTriggers(ctx context.Context, definition *nodes.Workflow) error {
+	ctx, cancel := context.WithTimeout(ctx, sourcePatience)
+	defer cancel()
+	return e.triggers.Verify(ctx, definition).Err()
 }
 
 // applyChange makes a stored change to a workflow or a source take effect.

@@ -29,6 +29,9 @@ func (e *Engine) Publish(ctx context.Context, file []byte) (_ Workflow, changed 
 // PublishAs is Publish for a file that must have the given key.
 func (e *Engine) PublishAs(ctx context.Context, key string, file []byte) (_ Workflow, changed bool, err error) {
 	definition, compiled, err := e.compile(file, key)
+	if err == nil {
+		err = e.verifyTriggers(ctx, definition)
+	}
 	if err != nil {
 		return Workflow{}, false, err
 	}

@@ -2,6 +2,7 @@ package triggers
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -74,6 +75,17 @@ func (r *Registry) Check(workflow *nodes.Workflow) (all nodes.Problems) {
 		}
 		seenTypes[trigger.Type], seen[trigger.Fingerprint()] = true, true
 		all = append(all, problems.Under(nodes.Path("triggers").Index(i))...)
+	}
+	return all
+}
+
+// Verify asks the installers among a workflow's triggers, which have passed Check.
+func (r *Registry) Verify(ctx context.Context, workflow *nodes.Workflow) (all nodes.Problems) {
+	for i, trigger := range workflow.Triggers {
+		if installer, ok := r.types[trigger.Type].Trigger.(Installer); ok {
+			config, _ := r.Prepare(trigger)
+			all = append(all, instructions.ProblemsOf(installer.Verify(ctx, config)).Under(nodes.Path("triggers").Index(i))...)
+		}
 	}
 	return all
 }

@@ -19,6 +19,9 @@ func TestSourcesAreSetListedAndDeleted(t *testing.T) {
 	require.Regexp(t, `id +number +yes`, succeed(t, server.Command("sources", "columns", "shop", "orders")))
 	succeed(t, server.Command("sources", "delete", "shop"))
 	require.Contains(t, refuse(t, server.Command("sources", "tables", "shop")), "no source")
+
+	file := write(t, t.TempDir(), "watch.yaml", "key: watch\ntriggers: [{type: table, config: {source: shop, table: orders}}]\nnodes: [{key: a, type: output, config: {value: 1}}]")
+	require.Contains(t, succeed(t, server.Command("apply", file)), `its table trigger cannot fire: there is no source "shop"`)
 }
 
 func TestRunUsesASourceAndInstallsNoTrigger(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -42,10 +43,11 @@ func Apply(cmd *cobra.Command, server *client.Client, paths []string) error {
 }
 
 func (f *file) saved() string {
+	outcome := fmt.Sprintf("%s is unchanged, at version %d", f.Key, f.Version)
 	if *f.Changed {
-		return fmt.Sprintf("saved %s as version %d", f.Key, f.Version)
+		outcome = fmt.Sprintf("saved %s as version %d", f.Key, f.Version)
 	}
-	return fmt.Sprintf("%s is unchanged, at version %d", f.Key, f.Version)
+	return strings.Join(append([]string{outcome}, f.Troubles...), "; ")
 }
 
 // readKey sets the key, or else the problems that hide it.
@@ -71,6 +73,11 @@ func (f *file) save(ctx context.Context, server *client.Client) error {
 	switch {
 	case err == nil:
 		f.Version, f.Changed = saved.Version, &saved.Changed
+		for _, trigger := range saved.Triggers {
+			if trigger.Trouble != "" {
+				f.Troubles = append(f.Troubles, "its "+trigger.Type+" trigger cannot fire: "+trigger.Trouble)
+			}
+		}
 	case ok && len(refusal.Errors) > 0:
 		for _, e := range refusal.Errors {
 			f.Problems = append(f.Problems, nodes.Problem{

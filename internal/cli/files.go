@@ -23,6 +23,8 @@ type file struct {
 	Version  int            `json:"version,omitzero"`
 	Changed  *bool          `json:"changed,omitzero"`
 	Problems nodes.Problems `json:"problems"`
+	// Troubles keep the saved workflow's triggers from firing.
+	Troubles []string `json:"troubles,omitempty"`
 
 	data []byte
 }

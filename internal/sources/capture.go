@@ -138,18 +138,25 @@ func (s *Source) installed(ctx context.Context, q querier) (map[string][]trigger
 	return byWatch, err
 }
 
+// Watchable says why the table, or the given columns of it, cannot be watched.
+func (t *Table) Watchable(columns []string) error {
+	switch {
+	case t.view:
+		return fmt.Errorf("%s is a view; watch the tables behind it", t.Name)
+	case t.unsafe != "":
+		return fmt.Errorf("the changes to %s cannot be followed: %s", t.Name, t.unsafe)
+	}
+	return t.lacks(columns)
+}
+
 // plan gives the statements that turn the installed triggers into those of a watch.
 func (s *Source) plan(ctx context.Context, q querier, watch Watch, installed []trigger) ([]string, error) {
 	table, err := (&Session{source: s, q: q}).Describe(ctx, watch.Table)
-	switch {
-	case err != nil:
+	if err == nil {
+		err = table.Watchable(watch.Columns)
+	}
+	if err != nil {
 		return nil, err
-	case table.lacks(watch.Columns) != nil:
-		return nil, table.lacks(watch.Columns)
-	case table.view:
-		return nil, fmt.Errorf("%s is a view; watch the tables behind it", watch.Table)
-	case table.unsafe != "":
-		return nil, fmt.Errorf("the changes to %s cannot be followed: %s", watch.Table, table.unsafe)
 	}
 	var statements []string
 	var wanted []trigger

@@ -16,7 +16,7 @@ type Workflow struct {
 	Title      string         `json:"title"`
 	Version    int            `json:"version"`
 	Enabled    bool           `json:"enabled" doc:"Whether its triggers fire."`
-	Triggers   []TriggerState `json:"triggers,omitempty" doc:"How the current version's triggers stand, when one workflow is read."`
+	Triggers   []TriggerState `json:"triggers,omitempty" doc:"How the current version's triggers stand, when one workflow is read or saved."`
 	Changed    bool           `json:"changed,omitzero" doc:"After a save, whether it made a new version."`
 	CreatedAt  time.Time      `json:"createdAt"`
 	UpdatedAt  time.Time      `json:"updatedAt" doc:"When the current version was saved."`

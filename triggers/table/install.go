@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/trellis-workflow/trellis/instructions"
 	"github.com/trellis-workflow/trellis/internal/sources"
 	"github.com/trellis-workflow/trellis/triggers"
 )
@@ -16,6 +17,25 @@ type trigger struct {
 	pool *sources.Pool
 	// settled holds, for each source that has watches, the signature that it was last brought to.
 	settled sync.Map
+}
+
+// Verify implements triggers.Installer. A source that is yet to be added, or does
+// not answer, is no reason to refuse: that shows as the trigger's trouble.
+func (t *trigger) Verify(ctx context.Context, config any) (refusal error) {
+	c := config.(*Config)
+	_ = t.pool.Use(ctx, c.Source, func(source *sources.Source) error {
+		table, err := source.Session().Describe(ctx, c.Table)
+		if err == nil {
+			err = table.Watchable(c.Changed)
+		} else if _, missing := errors.AsType[sources.NameError](err); !missing {
+			return err
+		}
+		if err != nil {
+			refusal = instructions.Invalid("", "%v", err)
+		}
+		return nil
+	})
+	return refusal
 }
 
 // Install implements triggers.Installer.

@@ -116,9 +116,14 @@ func TestTriggersAndOutboxGoWhenNothingNeedsThem(t *testing.T) {
 
 func TestTriggersFollowTheirTable(t *testing.T) {
 	onEach(t, func(t *testing.T, s *shop) {
-		s.Apply(watching("typo", "table: orders, changed: [totl]", "1"))
-		require.Contains(t, s.trouble("typo"), `no column "totl"`)
+		for config, problem := range map[string]string{"table: orders, changed: [totl]": `no column "totl"`, "table: notes": `no table "notes"`} {
+			_, _, err := s.Publish(t.Context(), []byte(watching("typo", config, "1")))
+			require.ErrorContains(t, err, problem)
+		}
+		require.NoError(t, s.DeleteSource(t.Context(), "shop"))
 		s.Apply(watching("all", "table: notes, events: [insert]", "<<input>>"))
+		_, err := s.SetSource(t.Context(), "shop", s.db.URL)
+		require.NoError(t, err)
 		require.Contains(t, s.trouble("all"), `no table "notes"`)
 		s.db.Do("CREATE TABLE notes (id {id}, old TEXT)")
 		eventually(t, func() bool { return s.trouble("all") == "" })
@@ -133,7 +138,7 @@ func TestTriggersFollowTheirTable(t *testing.T) {
 		s.Halt()
 		s.db.Do("ALTER TABLE notes RENAME TO former", "CREATE TABLE notes (id {id})")
 		s.Restart(0)
-		s.Apply(watching("all", "table: notes, events: [insert]", "<<input>>"))
+		s.Apply(watching("all", "table: notes, events: [insert]", "<<input>>")) // which waits for the triggers
 		s.db.Do("INSERT INTO former (more) VALUES (1)", "INSERT INTO notes (id) VALUES (9)")
 		require.Equal(t, []string{`{"id":9}`}, s.outputs("all")[2:])
 	})
