@@ -48,7 +48,7 @@ func TestWhatHasNoRoute(t *testing.T) {
 		{"GET", "/v1", 401, 404, ""},
 		{"GET", "/v1/nothing", 401, 404, ""},
 		{"PUT", "/v1/workflows/", 401, 404, ""},
-		{"DELETE", "/v1/workflows/echo", 401, 405, "GET, HEAD, PUT"},
+		{"PATCH", "/v1/workflows/echo", 401, 405, "GET, HEAD, PUT, DELETE"},
 		{"BREW", "/v1/executions/a%2Fb/cancel", 401, 405, "POST"},
 		{"GET", "/docs", 404, 404, ""},
 		{"POST", "/healthz", 405, 405, "GET, HEAD"},

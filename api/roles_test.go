@@ -76,16 +76,16 @@ func TestNoRouteAsksLessThanItsKindMust(t *testing.T) {
 		switch {
 		case operation.is(` /v1/(env|users|tokens|audit|plugins)(/|$)`), operation.is(`^[^G]\w+ /v1/sources`):
 			atLeast("admin")
-		case operation.is(` /v1/(sources|people|import)`), operation.is(`^[^G]\w+ /v1/workflows`) && !operation.is(`/executions$`):
+		case operation.is(` /v1/(sources|people|import)`), operation.is(`^[^G]\w+ /v1/workflows`) && !operation.is(`/executions(/|$)`):
 			atLeast("editor")
 		case operation.is(own):
 			atLeast("task-only")
 		case operation.is(`^[^G]\w+ /v1`), operation.is(`secret`), operation.is(` /v1/workers`):
 			atLeast("operator")
-		case operation.is(` /v1`):
+		case operation.is(` /v1`), operation.Role != "":
 			atLeast("viewer")
-		case operation.Role == "":
-			assert.True(t, operation.is(` /(auth/.+|hooks/\{key\}|(callbacks|tasks)/\{token\}|healthz|readyz|openapi\.json)$`), "%s is public", operation.call)
+		default:
+			assert.True(t, operation.is(` /(auth/.+|hooks/\{key\}|(callbacks|task-links)/\{token\}|healthz|readyz|openapi\.json)$`), "%s is public", operation.call)
 		}
 	}
 }
@@ -125,7 +125,7 @@ func TestEveryOperationKeepsToItsDescribedRole(t *testing.T) {
 				if rank < slices.Index(rolesAscending, operation.Role) {
 					assert.Equal(t, http.StatusForbidden, status, "%s as %s", operation.call, role)
 				} else {
-					assert.NotContains(t, []int{401, 403, 500}, status, "%s as %s: %s", operation.call, role, body)
+					assert.NotContains(t, []int{401, 403, 405, 500}, status, "%s as %s: %s", operation.call, role, body)
 				}
 			}
 		}

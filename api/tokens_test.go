@@ -2,12 +2,16 @@ package api_test
 
 import (
 	"fmt"
+	"net/http/httptest"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/trellis-workflow/trellis/api"
+	"github.com/trellis-workflow/trellis/engine"
 	"github.com/trellis-workflow/trellis/internal/dbtest"
 	"github.com/trellis-workflow/trellis/sdk/client"
 )
@@ -120,4 +124,27 @@ func TestTheAuditLogSaysWhoDidWhatAndHoldsNoSecret(t *testing.T) {
 		assert.Len(t, list(client.AuditFilter{Actor: email, Operation: "signIn"})[0], 2)
 		assert.NotRegexp(t, "hunter2|trls_|wrong|"+password, f.asAdmin(t, "GET", "/v1/audit", "").body)
 	})
+}
+
+func BenchmarkIdentifyingACaller(b *testing.B) {
+	e := openEngine(b, engine.Config{DataDir: b.TempDir()})
+	handler, err := api.New(api.Config{Engine: e, Token: token})
+	require.NoError(b, err)
+	_, stored, err := e.CreateToken(b.Context(), &engine.Caller{Role: "admin"}, engine.TokenRequest{Name: "a", Role: "viewer"})
+	require.NoError(b, err)
+	_, err = e.CreateUser(b.Context(), "", engine.UserChange{Email: new("a@example.com"), Role: new(engine.Role("viewer")), Password: new(password)})
+	require.NoError(b, err)
+	for _, c := range [][5]string{
+		{"first token", "GET", "/v1/me", token}, {"stored token", "GET", "/v1/me", stored},
+		{"password", "POST", "/auth/sign-in", "", credentials("a@example.com", password)},
+	} {
+		b.Run(c[0], func(b *testing.B) {
+			for b.Loop() {
+				request, reply := httptest.NewRequest(c[1], c[2], strings.NewReader(c[4])), httptest.NewRecorder()
+				request.Header.Set("Authorization", "Bearer "+c[3])
+				handler.ServeHTTP(reply, request)
+				require.Equal(b, 200, reply.Code)
+			}
+		})
+	}
 }

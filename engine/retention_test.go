@@ -54,6 +54,17 @@ func TestRetentionGoesByWorkflowThenServerAndFromTheEnd(t *testing.T) {
 	})
 }
 
+func TestADeletedWorkflowsRetentionStillHolds(t *testing.T) {
+	onEach(t, func(t *testing.T, h *enginetest.Harness, _ *enginetest.Service) {
+		h.Run("key: long\nretention: 100d\nnodes: []", "")
+		require.NoError(t, h.DeleteWorkflow(t.Context(), "long"))
+		require.NoError(t, h.Config.Retention.Set("10d"))
+		h.Restart(0)
+		require.Len(t, survivors(t, h, 99*oneDay), 1)
+		require.Empty(t, survivors(t, h, 2*oneDay))
+	})
+}
+
 func TestRetentionKeepsWhatParentsAndRateLimitsNeed(t *testing.T) {
 	onEach(t, func(t *testing.T, h *enginetest.Harness, _ *enginetest.Service) {
 		h.Apply("key: child\nretention: 1h\nnodes: []")

@@ -94,6 +94,12 @@ func (m mailer) Run(_ context.Context, call *instructions.Call) (instructions.Ou
 }
 
 func (m mailer) Work(ctx context.Context, call *instructions.Call) (instructions.Outcome, error) {
+	// The processor has already applied a timeout that the node has.
+	if call.Node.Timeout == 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, mail.DefaultTimeout)
+		defer cancel()
+	}
 	var l letter
 	if err := variables.Convert(call.Event.Value, &l); err != nil {
 		return instructions.Outcome{}, fmt.Errorf("reading the stored mail: %w", err)

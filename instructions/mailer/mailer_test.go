@@ -147,6 +147,17 @@ func TestARefusalForGoodFailsTheJob(t *testing.T) {
 	assert.Contains(t, failure.Message, "no such user")
 }
 
+func TestASilentServerAbortsTheJob(t *testing.T) {
+	done := make(chan struct{})
+	defer close(done)
+	h := open(t, mailtest.StartWith(t, mailtest.Options{Recipient: func(string) error {
+		<-done
+		return nil
+	}}))
+	execution := h.Run("nodes: [{key: send, type: mailer, timeout: 50ms, config: {subject: s, to: a@example.com}}]", "")
+	assert.Equal(t, jobs.Aborted, execution.Error.Status)
+}
+
 func BenchmarkMailer(b *testing.B) {
 	for _, rows := range []int{10, 1000, 10_000} {
 		b.Run(fmt.Sprint(rows, " rows"), func(b *testing.B) {
