@@ -36,6 +36,8 @@ type converter struct {
 	certain map[*node]bool
 	// loops holds the loops whose scope the current node sees.
 	loops map[*node]loopScope
+	// extracted holds the paths into a webhook's request that have been translated.
+	extracted map[string]terms.Term
 	// onRead, if set, hears of each node whose result is read.
 	onRead func(*node)
 
@@ -44,6 +46,9 @@ type converter struct {
 	suffixes map[string]int
 	// failsIfInvalid holds the keys of nodes that NocoBase checks only when it runs them.
 	failsIfInvalid map[string]bool
+
+	// written counts the bytes of the expressions so far.
+	written int
 
 	warnings []Warning
 	warned   map[Warning]bool
@@ -55,7 +60,7 @@ func newConverter(source *graph, earlier *findings) *converter {
 	return &converter{
 		graph: source, earlier: earlier, types: nodeTypes(),
 		findings: findings{map[*node]terms.Shape{}, map[*node]bool{}, map[*node]bool{}, map[string]bool{}},
-		certain:  map[*node]bool{}, loops: map[*node]loopScope{},
+		certain:  map[*node]bool{}, loops: map[*node]loopScope{}, extracted: map[string]terms.Term{},
 		origins: map[string]*node{}, suffixes: map[string]int{}, failsIfInvalid: map[string]bool{},
 		warned: map[Warning]bool{}, refused: map[*node]bool{},
 	}
@@ -114,7 +119,7 @@ func milliseconds(count float64) nodes.Duration {
 func (c *converter) chain(chain []*node) []nodes.Node {
 	outer, converted := c.current, []nodes.Node{}
 	for _, n := range chain {
-		if len(c.problems) >= nodes.MaxProblems {
+		if len(c.problems) >= nodes.MaxProblems || c.written > nodes.MaxFileSize {
 			break
 		}
 		c.current = n

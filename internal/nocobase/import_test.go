@@ -16,6 +16,10 @@ import (
 func TestWhatCannotBeCarriedOverIsRefused(t *testing.T) {
 	t.Parallel()
 	h := enginetest.New(t)
+	wide := map[int]int{}
+	for i := range 10_001 {
+		wide[i] = i
+	}
 	nested := variable("v", "1")
 	for i := range nodes.MaxBranchDepth + 1 {
 		nested = of(fmt.Sprint("l", i), "loop", `{"target": 1}`).with(0, nested)
@@ -27,6 +31,7 @@ func TestWhatCannotBeCarriedOverIsRefused(t *testing.T) {
 		"appends=nodes":               `{"data": {"title": "No nodes"}}`,
 		"larger than the limit":       strings.Repeat(" ", nocobase.MaxFileSize+1),
 		"nested more than 150 deep":   strings.Repeat("[", 1_000_000),
+		"more than 10000 members":     marshal(wide),
 		"limit of 10000 nodes":        `{"nodes": [` + strings.Repeat("{},", nodes.MaxNodes) + `{}]}`,
 		"nested deeper than":          export(nested),
 		"part of a cycle":             `{"nodes": [{"id": 1, "key": "a", "downstreamId": 1}]}`,

@@ -28,6 +28,10 @@ func convertQuery(c *converter, n *node) []nodes.Node {
 	if engine == "" { // The source is passed through.
 		engine, query = "jmespath", "@"
 	}
+	if len(query) > terms.MaxSource {
+		c.refuse("the query is longer than %d KiB", terms.MaxSource>>10)
+		return nil
+	}
 	query, variables := c.queryVariables(engine, query)
 	if engine == "jmespath" {
 		query = quotedText.ReplaceAllStringFunc(query, quoteBareLiteral)

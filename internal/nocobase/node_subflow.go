@@ -1,6 +1,8 @@
 package nocobase
 
 import (
+	"strings"
+
 	"github.com/trellis-workflow/trellis/internal/nocobase/terms"
 	"github.com/trellis-workflow/trellis/nodes"
 )
@@ -15,13 +17,17 @@ func convertSubflow(c *converter, n *node) []nodes.Node {
 	if !isWritten {
 		config.set("input", c.placeholder(c.value(n.config.get("context")).Path(terms.Anything, "data")))
 	}
+	if input := context.or("data", context.get("params")); input != (absent{}) {
+		config.set("input", c.filled(input))
+	}
+	var lost []string
 	for _, part := range context {
-		switch {
-		case part.name == "data" || part.name == "params" && !context.has("data"):
-			config.set("input", c.filled(part.value))
-		case context.is(part.name):
-			c.warn("the called workflow gets only its input, and not the %.40s of its context", part.name)
+		if part.name != "data" && part.name != "params" && part.value != nil {
+			lost = append(lost, part.name)
 		}
+	}
+	if lost != nil {
+		c.warn("the called workflow gets only its input, and not the %.100s of its context", strings.Join(lost, ", "))
 	}
 	return []nodes.Node{emit(n, "subflow", config)}
 }

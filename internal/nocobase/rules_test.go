@@ -64,6 +64,7 @@ func TestRulesThatTheRecordingsLeaveOut(t *testing.T) {
 		"a delay below one":            {chain: []step{variable("n", `"0.5"`), of("d", "delay", `{"duration": "{{#n}}", "endStatus": 1}`)}, status: "error"},
 
 		"arithmetic inside a sum":     {chain: []step{calculation("c", "math.js", "sum({{@rows.v}} * {{@b}} + 1)")}, last: `18`},
+		"a summary inside a summary":  {chain: []step{calculation("c", "math.js", "sum(min({{@a}}, 5) * {{@xs}})")}, last: `30`},
 		"arithmetic on a known list":  {chain: []step{variable("v", `"{{@rows.0.n}}"`), calculation("c", "math.js", "{{@rows.v}} * 2")}, last: `[2, 5, 8]`},
 		"a date in the American form": {chain: []step{calculation("c", "formula.js", `DAYS("3/15/11", "2/1/11")`)}, last: `42`},
 		"an unknown engine":           {chain: []step{calculation("c", "nosuch", "1")}, last: `null`},

@@ -1,11 +1,13 @@
 package nocobase
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/trellis-workflow/trellis/internal/nocobase/terms"
+	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/variables"
 )
 
@@ -194,6 +196,9 @@ func (c *converter) code(value terms.Term) string {
 	if !fits {
 		c.refuse("an expression is too large once it is translated; split it over several nodes")
 		return "null"
+	}
+	if c.written += len(code); c.written > nodes.MaxFileSize {
+		c.refuseAt(nil, fmt.Sprintf("its expressions are larger than the limit of %d MiB once they are translated", nodes.MaxFileSize>>20))
 	}
 	return code
 }

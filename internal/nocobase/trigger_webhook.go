@@ -2,6 +2,7 @@ package nocobase
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -48,6 +49,14 @@ func (c *converter) secret(password, owner string) string {
 
 // readWebhook has only the values that the trigger's config extracts, under their names there.
 func readWebhook(c *converter, steps []string) terms.Term {
+	name := strings.Join(steps, ".")
+	if _, known := c.extracted[name]; !known {
+		c.extracted[name] = c.extract(steps)
+	}
+	return c.extracted[name]
+}
+
+func (c *converter) extract(steps []string) terms.Term {
 	parts := []string{"headers", "query", "body"}
 	if len(steps) == 0 {
 		return recordOf(parts, func(part string) terms.Term { return readWebhook(c, []string{part}) })
@@ -76,7 +85,7 @@ func (c *converter) readRequest(part, key string, steps []string) terms.Term {
 		return path(variables.Context, terms.Record, slices.Concat([]string{part}, splitPath(key), steps)...)
 	}
 	if key = strings.ToLower(key); webhook.IsCredential(key) {
-		c.warn("the header %.80s is masked, since it holds a credential; check it with the trigger's auth", key)
+		c.warnAt(nil, fmt.Sprintf("the header %.80s is masked, since it holds a credential; check it with the trigger's auth", key))
 	}
 	return follow(terms.Name(terms.Record, string(variables.Context)), terms.String.With(terms.Missing), []string{part, key}, steps)
 }

@@ -12,8 +12,11 @@ import (
 	"github.com/trellis-workflow/trellis/variables"
 )
 
-// maxDepth is how deep the JSON of an export may nest.
-const maxDepth = 150
+// How deep the JSON of an export may nest, and how wide an object in it may be.
+const (
+	maxDepth   = 150
+	maxMembers = 10_000
+)
 
 // An object is a JSON object in the order in which it was written. Its values are
 // objects, []any and the scalars of package variables. It is read as leniently as
@@ -141,7 +144,9 @@ func decodeValue(in *jsontext.Decoder) (any, error) {
 			items = append(items, item)
 		} else if name, _ := item.(string); err == nil {
 			item, err = decodeValue(in)
-			members = append(members, member{name, item})
+			if members = append(members, member{name, item}); len(members) > maxMembers {
+				return nil, fmt.Errorf("an object has more than %d members", maxMembers)
+			}
 		}
 	}
 	if err == nil {

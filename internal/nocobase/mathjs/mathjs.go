@@ -172,7 +172,9 @@ func (t *translator) call(callee *node, args []*node) term {
 		return t.refuse("math.js's %s has no translation with %d arguments", name, len(args))
 	}
 	outer := t.wantsList
-	t.wantsList = outer || len(args) == 1 && summaries[name]
+	if summaries[name] {
+		t.wantsList = len(args) == 1 && args[0].form != listForm
+	}
 	operands := t.translateAll(args)
 	t.wantsList = outer
 	return f.translate(operands)
