@@ -8,5 +8,12 @@ export default defineConfig({
   // The content security policy allows no data: URLs, so nothing is inlined.
   build: { assetsInlineLimit: 0, modulePreload: { polyfill: false }, reportCompressedSize: false },
   server: { proxy: { "/v1": server, "/auth": server } },
-  test: { include: ["src/**/*.test.ts", "tests/**/*.test.ts"], fileParallelism: false, globalSetup: "tests/build.ts", testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 20_000 } } },
+  test: {
+    include: ["src/**/*.test.ts", "tests/**/*.test.ts"],
+    fileParallelism: false,
+    globalSetup: "tests/build.ts",
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 20_000 } },
+  },
 });

@@ -11,7 +11,9 @@ function build(folder: string): string {
   const [ui, overlay, binary] = [join(folder, "ui"), join(folder, "overlay.json"), join(folder, "trellis")];
   execFileSync("npx", ["vite", "build", "--logLevel", "error", "--outDir", ui], options);
   // An overlay embeds these files and leaves the committed ones alone.
-  const files = readdirSync(ui, { recursive: true, encoding: "utf8" }).filter((name) => statSync(join(ui, name)).isFile());
+  const files = readdirSync(ui, { recursive: true, encoding: "utf8" }).filter((name) =>
+    statSync(join(ui, name)).isFile(),
+  );
   const replaced = Object.fromEntries(files.map((name) => [join(web, "dist", name), join(ui, name)]));
   writeFileSync(overlay, JSON.stringify({ Replace: replaced }));
   execFileSync("go", ["build", "-overlay", overlay, "-o", binary, "../cmd/trellis"], options);

@@ -37,13 +37,23 @@ export const test = base.extend<Fixtures>({
   open: async ({ browser, server }, provide) => {
     const faults: string[] = [];
     await provide(async (path, user) => {
-      const page = await browser.newPage({ baseURL: server.url, viewport: wide, locale: "en-GB", reducedMotion: "reduce" });
+      const page = await browser.newPage({
+        baseURL: server.url,
+        viewport: wide,
+        locale: "en-GB",
+        reducedMotion: "reduce",
+      });
       page.setDefaultTimeout(20_000);
       page.on("pageerror", (error) => faults.push(error.stack ?? error.message));
-      page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
+      page.on(
+        "console",
+        (message) => message.text().includes("Content Security Policy") && faults.push(message.text()),
+      );
       page.on("request", (request) => new URL(request.url()).origin !== server.url && faults.push(request.url()));
-      if (user) await page.request.post("/auth/sign-in", { data: { email: user.email, password }, failOnStatusCode: true });
-      if (user === undefined) await page.request.post("/auth/token", { data: { token: server.token }, failOnStatusCode: true });
+      if (user)
+        await page.request.post("/auth/sign-in", { data: { email: user.email, password }, failOnStatusCode: true });
+      if (user === undefined)
+        await page.request.post("/auth/token", { data: { token: server.token }, failOnStatusCode: true });
       await page.goto(path);
       return page;
     });

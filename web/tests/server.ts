@@ -19,7 +19,10 @@ export async function startServer(plugins: string[]) {
   }
   if (plugins.length) flags.push("--plugins", join(folder, "plugins"));
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("TRELLIS_")));
-  const child = spawn(process.env.TRELLIS_TEST_BINARY ?? "", ["serve", ...flags], { env, stdio: ["ignore", "ignore", "pipe"] });
+  const child = spawn(process.env.TRELLIS_TEST_BINARY ?? "", ["serve", ...flags], {
+    env,
+    stdio: ["ignore", "ignore", "pipe"],
+  });
   const exited = once(child, "close");
 
   let log = "";

@@ -13,3 +13,4 @@ export * from "./Page";
 export * from "./States";
 export * from "./Time";
 export * from "./Toast";
+export * from "./Table";

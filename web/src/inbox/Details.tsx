@@ -1,0 +1,40 @@
+import { Fragment } from "react";
+import { isObject, toJson } from "../api";
+
+/** Turns orderTotal or order_total into "Order total". */
+function labelOf(name: string): string {
+  const words = name.replace(/(?<=[a-z])[A-Z](?=[a-z])/g, (letter) => ` ${letter.toLowerCase()}`).replaceAll("_", " ");
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** A value for people who do not read JSON. */
+export function Details({ value }: { value: unknown }) {
+  if (Array.isArray(value) && value.length > 0) {
+    return (
+      <ul className="task-values">
+        {value.map((item, index) => (
+          <li key={index}>
+            <Details value={item} />
+          </li>
+        ))}
+      </ul>
+    );
+  }
+  if (isObject(value)) {
+    return (
+      <dl className="task-facts">
+        {Object.entries(value).map(([name, member]) => (
+          <Fragment key={name}>
+            <dt>{labelOf(name)}</dt>
+            <dd>
+              <Details value={member} />
+            </dd>
+          </Fragment>
+        ))}
+      </dl>
+    );
+  }
+  if (value == null || value === "" || Array.isArray(value)) return <span className="faint">—</span>;
+  if (typeof value === "boolean") return value ? "Yes" : "No";
+  return <span className="prose">{typeof value === "string" ? value : toJson(value)}</span>;
+}

@@ -1,0 +1,105 @@
+import { Plus, SearchX, Upload } from "lucide-react";
+import { useState } from "react";
+import { Link } from "wouter";
+import { api, useAction, useCan } from "../api";
+import { Badge, Button, Empty, links, Loaded, Named, Page, Switch, Table, Time, type Column } from "../ui";
+import { useCatalogue, workflowPaths, type Entry } from "./catalogue";
+import { Examples } from "./Examples";
+import { ImportDialog } from "./ImportDialog";
+import { NewDialog } from "./NewDialog";
+import { WorkflowMenu } from "./WorkflowMenu";
+
+const columns: Column<Entry>[] = [
+  {
+    title: "Workflow",
+    kind: "main",
+    cell: ({ key, title }) => (
+      <Named detail={key !== title && key}>
+        <Link className="row-link" href={links.workflow(key)}>
+          {title}
+        </Link>
+      </Named>
+    ),
+  },
+  { title: "Version", kind: "extra", cell: (entry) => <Standing entry={entry} /> },
+  { title: "Changed", kind: "extra", cell: (entry) => <Time value={entry.updatedAt} /> },
+  {
+    title: "Enabled",
+    cell: (entry) => (entry.published ? <Enabled entry={entry} /> : <span className="faint">Unpublished</span>),
+  },
+  { title: "Actions", kind: "actions", cell: (entry) => <WorkflowMenu entry={entry} /> },
+];
+
+export function WorkflowsPage() {
+  const catalogue = useCatalogue();
+  const editor = useCan("editor");
+  const [dialog, setDialog] = useState<"new" | "import">();
+  const [search, setSearch] = useState("");
+  const matches = (entry: Entry) => `${entry.title} ${entry.key}`.toLowerCase().includes(search.trim().toLowerCase());
+  const actions = editor && (
+    <>
+      <Button icon={Upload} onClick={() => setDialog("import")}>
+        Import
+      </Button>
+      <Button icon={Plus} variant="primary" onClick={() => setDialog("new")}>
+        New workflow
+      </Button>
+    </>
+  );
+  return (
+    <Page title="Workflows" actions={actions}>
+      <Loaded query={catalogue}>
+        {(entries) =>
+          entries.length === 0 ? (
+            <Examples />
+          ) : (
+            <>
+              <div className="filters">
+                <input
+                  type="search"
+                  aria-label="Search"
+                  placeholder="Search"
+                  value={search}
+                  onChange={(event) => setSearch(event.target.value)}
+                />
+              </div>
+              {entries.some(matches) ? (
+                <Table rows={entries.filter(matches)} rowKey={(entry) => entry.key} columns={columns} />
+              ) : (
+                <Empty icon={SearchX} title="No workflow matches" />
+              )}
+            </>
+          )
+        }
+      </Loaded>
+      {dialog === "new" && <NewDialog onClose={() => setDialog(undefined)} />}
+      {dialog === "import" && <ImportDialog onClose={() => setDialog(undefined)} />}
+    </Page>
+  );
+}
+
+function Standing({ entry: { published, draft } }: { entry: Entry }) {
+  return (
+    <div className="row">
+      {published && <span className="numeric">v{published.version}</span>}
+      {draft && <Badge tone="info">Draft</Badge>}
+      {!!published?.missingTypes?.length && <Badge tone="danger">Needs {published.missingTypes.join(", ")}</Badge>}
+    </div>
+  );
+}
+
+function Enabled({ entry: { key, title, published } }: { entry: Entry }) {
+  const editor = useCan("editor");
+  const change = useAction(
+    (on: boolean) => api.post(on ? "/v1/workflows/{key}/enable" : "/v1/workflows/{key}/disable", { path: { key } }),
+    { refresh: workflowPaths },
+  );
+  return (
+    <Switch
+      label={`Enable ${title}`}
+      checked={change.isPending ? change.variables : !!published?.enabled}
+      disabled={!editor}
+      onChange={change.mutate}
+    />
+  );
+}
