@@ -37,7 +37,7 @@ func findOpaque(t reflect.Type, around []reflect.Type, opaque map[reflect.Type]*
 	case methods.Implements(reflect.TypeFor[json.Marshaler]()), methods.Implements(reflect.TypeFor[json.MarshalerTo]()),
 		kind != reflect.Pointer && slices.Contains(around, t),
 		kind == reflect.Map && t.Key().Kind() != reflect.String:
-		opaque[t] = &jsonschema.Schema{}
+		opaque[t] = anyValue()
 	case methods.Implements(reflect.TypeFor[encoding.TextMarshaler]()),
 		(kind == reflect.Slice || kind == reflect.Array) && t.Elem() == reflect.TypeFor[byte]():
 		opaque[t] = &jsonschema.Schema{Type: "string"}
@@ -49,8 +49,13 @@ func findOpaque(t reflect.Type, around []reflect.Type, opaque map[reflect.Type]*
 				findOpaque(field.Type, append(around, t), opaque)
 			}
 			if field.Anonymous && opaque[field.Type] != nil {
-				opaque[t] = &jsonschema.Schema{}
+				opaque[t] = anyValue()
 			}
 		}
 	}
+}
+
+// anyValue lists every type, because an empty schema behind a pointer would become one of null alone.
+func anyValue() *jsonschema.Schema {
+	return &jsonschema.Schema{Types: []string{"null", "boolean", "number", "string", "array", "object"}}
 }
