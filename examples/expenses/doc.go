@@ -1,0 +1,2 @@
+// Package expenses holds an expense approval that a table's new row starts, and the test that runs it.
+package expenses
