@@ -85,7 +85,7 @@ func New(config Config) (http.Handler, error) {
 		s.workflowRoutes(), s.executionRoutes(), s.jobRoutes(), s.instructionRoutes(), s.envRoutes(), s.sourceRoutes(),
 		s.mcpRoutes(cmp.Or(config.Version, "unknown")), s.noticeRoutes(), s.requestRoutes(), s.controlRoutes(), s.workerRoutes(), s.importRoutes(), s.batchRoutes(), s.pluginRoutes(),
 		s.taskRoutes(), s.taskLinkRoutes(),
-		s.triggerRoutes(), s.hookRoutes(), s.eventRoutes(), s.scheduleRoutes(), s.callbackRoutes(), s.probeRoutes(), s.descriptionRoutes(),
+		s.triggerRoutes(), s.hookRoutes(), s.eventRoutes(), s.scheduleRoutes(), s.callbackRoutes(), s.probeRoutes(), s.metricsRoutes(), s.descriptionRoutes(),
 	)
 	s.mount(routes)
 	s.mountUI()

@@ -25,6 +25,7 @@ func (h host) NewChild(parent *processor.Program, draft jobs.Execution) (child p
 	e := h.engine
 	ctx, cancel := context.WithTimeout(e.runners.ctx, readTimeout)
 	defer cancel()
+	defer e.tracer.Start(ctx, &draft)()
 	born, err := e.conceive(ctx, e.catalog.view(), draft)
 	if err != nil {
 		// Another server may just have published what is missing.

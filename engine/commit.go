@@ -26,11 +26,8 @@ func (r *runner) commit(catalog int64) error {
 	if pass.Notices, err = e.noticesOf(exit); err != nil {
 		return err
 	}
-	switch err := e.store.Commit(r.record, pass); {
-	case errors.Is(err, store.ErrConflict) || errors.Is(err, ErrUnavailable):
+	if err := e.storePass(r.record, pass); err != nil {
 		return err
-	case err != nil:
-		return unstorableError{err}
 	}
 
 	e.timers.expect(pass.WakeAt)
@@ -40,10 +37,30 @@ func (r *runner) commit(catalog int64) error {
 	for _, child := range pass.Children {
 		e.launch(child)
 	}
-	if exit.Execution.Status.Final() && r.version.Workflow.Limited() {
-		e.admission.poke(exit.Execution.Workflow, r.record.Slot)
+	if exit.Execution.Status.Final() {
+		e.reportEnd(&exit.Execution)
+		if r.version.Workflow.Limited() {
+			e.admission.poke(exit.Execution.Workflow, r.record.Slot)
+		}
 	}
 	return nil
+}
+
+func (e *Engine) storePass(record *store.Record, pass store.Pass) error {
+	began := e.clock.Now()
+	err := e.store.Commit(record, pass)
+	switch {
+	case err == nil:
+		e.metrics.Committed(e.clock.Since(began))
+	case errors.Is(err, store.ErrConflict):
+		e.metrics.CommitFailed("conflict")
+	case errors.Is(err, ErrUnavailable):
+		e.metrics.CommitFailed("unavailable")
+	default:
+		e.metrics.CommitFailed("refused")
+		return unstorableError{err}
+	}
+	return err
 }
 
 // handOver decides who goes on with an execution, and when.

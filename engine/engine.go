@@ -19,12 +19,14 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/jonboulle/clockwork"
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/trellis-workflow/trellis/instructions"
 	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/internal/egress"
 	"github.com/trellis-workflow/trellis/internal/mail"
 	"github.com/trellis-workflow/trellis/internal/sources"
+	"github.com/trellis-workflow/trellis/internal/telemetry"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/plugins"
 	"github.com/trellis-workflow/trellis/store"
@@ -61,6 +63,8 @@ type Config struct {
 	Plugins string
 	// Logger defaults to slog.Default.
 	Logger *slog.Logger
+	// TracerProvider, if it is set, gets spans for executions and their outside work.
+	TracerProvider trace.TracerProvider
 	// Clock defaults to the real one.
 	Clock clockwork.Clock
 }
@@ -72,6 +76,8 @@ type Engine struct {
 	publicURL string
 	clock     clockwork.Clock
 	logger    *slog.Logger
+	metrics   *telemetry.Metrics
+	tracer    telemetry.Tracer
 	store     *store.Store
 	egress    *egress.Client
 	sources   *sources.Pool
@@ -116,6 +122,8 @@ func Open(ctx context.Context, config Config) (_ *Engine, err error) {
 		publicURL: strings.TrimRight(config.PublicURL, "/"),
 		clock:     cmp.Or[clockwork.Clock](config.Clock, clockwork.NewRealClock()),
 		logger:    cmp.Or(config.Logger, slog.Default()),
+		metrics:   telemetry.NewMetrics(),
+		tracer:    telemetry.NewTracer(config.TracerProvider),
 		watchers:  newWatchers(),
 		capacity:  newCapacity(),
 		parsing:   newParsing(),
@@ -148,6 +156,7 @@ func Open(ctx context.Context, config Config) (_ *Engine, err error) {
 	e.outbox, e.admission = newOutbox(e), newAdmission(e)
 	e.webhooks = newWebhooks(e)
 	e.openPlugins(ctx, config.Plugins)
+	e.registerGauges()
 	if err := errors.Join(e.catalog.refresh(ctx), e.lease.join(ctx)); err != nil {
 		e.closePlugins()
 		return nil, errors.Join(fmt.Errorf("starting the engine: %w", err), e.store.Close())

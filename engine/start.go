@@ -102,6 +102,7 @@ type start struct {
 }
 
 func (e *Engine) start(ctx context.Context, s *start, wait time.Duration) (Started, error) {
+	defer e.tracer.Start(ctx, &s.draft)()
 	id := s.draft.ID
 	// Before the start, so that the end cannot be missed.
 	watch := e.watchers.add(id)

@@ -63,6 +63,7 @@ func (t *timers) run(ctx context.Context) {
 		t.mu.Unlock()
 		next, err := e.store.NextDue(ctx, e.id)
 		if now := e.clock.Now(); !next.IsZero() && !next.After(now) {
+			e.metrics.TimersTaken(now.Sub(next))
 			var taken int
 			if taken, err = t.fire(ctx, room, &passes); taken > 0 {
 				continue

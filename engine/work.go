@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/processor"
 )
 
@@ -56,8 +57,9 @@ func (r *runner) syncWork(term int64) {
 }
 
 func (r *runner) begin(next *processor.Work) {
-	runners := r.engine.runners
-	ctx, cancel := context.WithCancel(runners.ctx)
+	e := r.engine
+	ctx, cancel := context.WithCancel(e.runners.ctx)
+	ctx, endSpan := e.tracer.Work(ctx, new(r.process.Execution()), next.Node())
 	w := &work{next.ID, cancel}
 	if r.working == nil {
 		r.working = map[processor.WorkID]*work{}
@@ -65,11 +67,15 @@ func (r *runner) begin(next *processor.Work) {
 	r.working[w.id] = w
 	// Not waited for at Close: a node that ignores its context must not hold the engine.
 	go func() {
+		began := e.clock.Now()
 		result := next.Do(ctx)
 		if ctx.Err() != nil {
+			endSpan(jobs.Cancelled)
 			return // cut off, so the result says nothing of the work
 		}
-		runners.post(r.id, &event{finished: w, apply: func(_ context.Context, r *runner) error {
+		endSpan(result.Status())
+		e.metrics.Worked(next.Node().Type, result.Status(), e.clock.Since(began))
+		e.runners.post(r.id, &event{finished: w, apply: func(_ context.Context, r *runner) error {
 			r.process.Finish(result)
 			return nil
 		}})
@@ -107,6 +113,12 @@ type capacity struct {
 }
 
 func newCapacity() *capacity { return &capacity{byWorkflow: map[string]int{}} }
+
+func (c *capacity) used() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.total
+}
 
 // room is one runner's share of the capacity.
 type room struct {

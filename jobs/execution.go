@@ -39,6 +39,8 @@ type Origin struct {
 	RetryOf string `json:"retryOf,omitzero"`
 	// Starter is nil unless the start named a conversation or a URL.
 	Starter *Starter `json:"starter,omitzero"`
+	// Trace is the W3C traceparent of its start, if it is traced.
+	Trace string `json:"trace,omitzero"`
 }
 
 // ChainHeader carries Origin.Chain, with spaces between the keys, when a workflow

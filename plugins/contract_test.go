@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+	"go.opentelemetry.io/otel/sdk/trace/tracetest"
 
 	"github.com/trellis-workflow/trellis/engine"
 	"github.com/trellis-workflow/trellis/instructions"
@@ -34,6 +36,23 @@ func TestATypeBehavesTheSameCompiledInAndAsAPlugin(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAPluginsStepIsPartOfTheTraceAndItsHealthIsAMetric(t *testing.T) {
+	t.Parallel()
+	spans := tracetest.NewSpanRecorder()
+	h := enginetest.Open(t, engine.Config{
+		Plugins: newFolder(t).install("probe", "probe").dir, TracerProvider: sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(spans)),
+	})
+	execution := h.Run(single("type: probe, config: {do: span}"), "")
+	step := spans.Started()[1]
+	require.Contains(t, step.Name(), "probe ")
+	h.RequireOutput(execution, `"`+step.SpanContext().SpanID().String()+`"`)
+
+	_, details := h.Metrics()
+	families, err := details.Gather()
+	require.NoError(t, err)
+	require.Regexp(t, `trellis_plugin_up.*value:\s*"probe".*gauge:\s*{value:\s*1}`, fmt.Sprint(families))
 }
 
 func testDescription(t *testing.T, h *enginetest.Harness) {

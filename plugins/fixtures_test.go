@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"go.opentelemetry.io/otel/trace"
+
 	"github.com/trellis-workflow/trellis/plugins/sdk"
 	"github.com/trellis-workflow/trellis/variables"
 )
@@ -60,6 +62,8 @@ type tally struct {
 
 func (p probe) Run(ctx context.Context, call *sdk.Call) (sdk.Outcome, error) {
 	switch p.Do {
+	case "span":
+		return sdk.Resolve(trace.SpanContextFromContext(ctx).SpanID().String()), nil
 	case "echo":
 		return sdk.Resolve([]any{p.Value, p.Count}), nil
 	case "place":

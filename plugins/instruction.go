@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"go.opentelemetry.io/otel/propagation"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/trellis-workflow/trellis/instructions"
@@ -62,6 +63,8 @@ func (a *action) step(ctx context.Context, call *instructions.Call) (instruction
 	if step.NodeId = a.id; a.instruction.description.Callback {
 		step.CallbackUrl = call.CallbackURL()
 	}
+	step.Trace = map[string]string{}
+	propagation.TraceContext{}.Inject(ctx, propagation.MapCarrier(step.Trace))
 	if codec.Err != nil {
 		return instructions.Outcome{}, codec.Err
 	}

@@ -78,7 +78,10 @@ func (p *Process) startWaiting(f *frame, o *instructions.Outcome) error {
 		// It follows from the job, and from any child that the job had before.
 		ID:       uuid.NewSHA1(ticket.key(), []byte(strconv.Itoa(f.ticket)+f.job.Child)).String(),
 		Workflow: o.Child.Workflow, Input: o.Child.Input,
-		Origin: jobs.Origin{Parent: parent.ID, ParentJob: f.job.ID, Chain: append(slices.Clip(parent.Chain), parent.Workflow), Starter: parent.Starter},
+		Origin: jobs.Origin{
+			Parent: parent.ID, ParentJob: f.job.ID, Chain: append(slices.Clip(parent.Chain), parent.Workflow),
+			Starter: parent.Starter, Trace: parent.Trace,
+		},
 	})
 	if postponed, ok := errors.AsType[*PostponedError](err); ok {
 		p.postponed = postponed

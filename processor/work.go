@@ -1,12 +1,14 @@
 package processor
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
 
 	"github.com/trellis-workflow/trellis/instructions"
 	"github.com/trellis-workflow/trellis/jobs"
+	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/variables"
 )
 
@@ -89,6 +91,12 @@ func (p *Process) work(f *frame) *Work {
 	}
 	return w
 }
+
+// Node is the node whose step it is.
+func (w *Work) Node() *nodes.Node { return w.call.Node }
+
+// Status is what the step has made of its job.
+func (r *Result) Status() jobs.Status { return cmp.Or(r.outcome.Status, jobs.Pending) }
 
 // Do takes the step, within the node's timeout.
 func (w *Work) Do(ctx context.Context) *Result {

@@ -46,6 +46,7 @@ func serve(t *testing.T, database string) *server {
 	require.NoError(t, err)
 	web.Start()
 	t.Cleanup(web.Close)
+	web.Client().Transport.(*http.Transport).ExpectContinueTimeout = enginetest.Patience
 	return &server{h, client.New(address, token), web, t}
 }
 

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"go.opentelemetry.io/otel/propagation"
+
 	"github.com/trellis-workflow/trellis/instructions"
 	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/variables"
@@ -30,6 +32,9 @@ func (r request) Work(ctx context.Context, call *instructions.Call) (instruction
 	}
 	// This keeps net/http from sending it again of its own accord.
 	req.Close = call.Node.AtMostOnce
+	if req.Header.Get("Traceparent") == "" {
+		propagation.TraceContext{}.Inject(ctx, propagation.HeaderCarrier(req.Header))
+	}
 	if r.mayStartWorkflow(req) {
 		req.Header.Set(jobs.ChainHeader, strings.Join(call.Chain, " "))
 	}

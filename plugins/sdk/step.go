@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"runtime/debug"
 
+	"go.opentelemetry.io/otel/propagation"
+
 	"github.com/trellis-workflow/trellis/instructions"
 	"github.com/trellis-workflow/trellis/plugins/internal/wire"
 	pluginv1 "github.com/trellis-workflow/trellis/plugins/protocol/v1"
@@ -30,6 +32,7 @@ func (s *service) step(stream pluginv1.Plugin_StepsServer, step *pluginv1.Step) 
 	defer s.stepping.RUnlock()
 	ctx, cancel := context.WithTimeout(stream.Context(), step.GetTimeLimit().AsDuration())
 	defer cancel()
+	ctx = propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier(step.GetTrace()))
 	var codec wire.Codec
 	call := codec.DecodeCall(step)
 	if codec.Err != nil {

@@ -53,6 +53,12 @@ func Run(ctx context.Context, config Config) error {
 	}
 	defer func() { _ = listener.Close() }() // closed already, if it was served
 
+	stopTracing, err := startTracing(ctx, &config)
+	if err != nil {
+		return err
+	}
+	defer stopTracing()
+
 	config.Engine.PublicURL = publicURL
 	eng, err := engine.Open(ctx, config.Engine)
 	if errors.Is(err, context.Canceled) {
@@ -66,6 +72,9 @@ func Run(ctx context.Context, config Config) error {
 		return errors.Join(err, eng.Close(ctx))
 	}
 
+	if config.Engine.TracerProvider != nil {
+		handler = joinTraces(handler)
+	}
 	front := serve(listener, handler, logger)
 	logger.InfoContext(ctx, "listening", "address", listener.Addr().String(), "url", publicURL, "database", database, "version", config.Version)
 	select {

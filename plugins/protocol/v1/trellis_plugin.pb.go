@@ -605,7 +605,9 @@ type Step struct {
 	// The engine's time, which is the same when a step is repeated after a crash.
 	Now *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=now,proto3" json:"now,omitempty"`
 	// How long the step may take.
-	TimeLimit     *durationpb.Duration `protobuf:"bytes,11,opt,name=time_limit,json=timeLimit,proto3" json:"time_limit,omitempty"`
+	TimeLimit *durationpb.Duration `protobuf:"bytes,11,opt,name=time_limit,json=timeLimit,proto3" json:"time_limit,omitempty"`
+	// The W3C Trace Context headers of the step's span, if the server traces.
+	Trace         map[string]string `protobuf:"bytes,12,rep,name=trace,proto3" json:"trace,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -713,6 +715,13 @@ func (x *Step) GetNow() *timestamppb.Timestamp {
 func (x *Step) GetTimeLimit() *durationpb.Duration {
 	if x != nil {
 		return x.TimeLimit
+	}
+	return nil
+}
+
+func (x *Step) GetTrace() map[string]string {
+	if x != nil {
+		return x.Trace
 	}
 	return nil
 }
@@ -1551,7 +1560,7 @@ const file_v1_trellis_plugin_proto_rawDesc = "" +
 	"\rPluginMessage\x120\n" +
 	"\x05reply\x18\x01 \x01(\v2\x18.trellis.plugin.v1.ReplyH\x00R\x05reply\x129\n" +
 	"\bquestion\x18\x02 \x01(\v2\x1b.trellis.plugin.v1.QuestionH\x00R\bquestionB\t\n" +
-	"\amessage\"\x99\x03\n" +
+	"\amessage\"\x8d\x04\n" +
 	"\x04Step\x12\x17\n" +
 	"\anode_id\x18\x01 \x01(\x04R\x06nodeId\x12+\n" +
 	"\x04node\x18\x02 \x01(\v2\x17.trellis.plugin.v1.NodeR\x04node\x12\x14\n" +
@@ -1565,7 +1574,12 @@ const file_v1_trellis_plugin_proto_rawDesc = "" +
 	"\x03now\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\x03now\x128\n" +
 	"\n" +
-	"time_limit\x18\v \x01(\v2\x19.google.protobuf.DurationR\ttimeLimit\"\x9a\x01\n" +
+	"time_limit\x18\v \x01(\v2\x19.google.protobuf.DurationR\ttimeLimit\x128\n" +
+	"\x05trace\x18\f \x03(\v2\".trellis.plugin.v1.Step.TraceEntryR\x05trace\x1a8\n" +
+	"\n" +
+	"TraceEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x9a\x01\n" +
 	"\x05Event\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\fR\x05value\x121\n" +
@@ -1646,7 +1660,7 @@ func file_v1_trellis_plugin_proto_rawDescGZIP() []byte {
 }
 
 var file_v1_trellis_plugin_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_v1_trellis_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_v1_trellis_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_v1_trellis_plugin_proto_goTypes = []any{
 	(Repeat)(0),                   // 0: trellis.plugin.v1.Repeat
 	(*DescribeRequest)(nil),       // 1: trellis.plugin.v1.DescribeRequest
@@ -1669,8 +1683,9 @@ var file_v1_trellis_plugin_proto_goTypes = []any{
 	(*Outcome)(nil),               // 18: trellis.plugin.v1.Outcome
 	(*HealthRequest)(nil),         // 19: trellis.plugin.v1.HealthRequest
 	(*HealthReply)(nil),           // 20: trellis.plugin.v1.HealthReply
-	(*timestamppb.Timestamp)(nil), // 21: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),   // 22: google.protobuf.Duration
+	nil,                           // 21: trellis.plugin.v1.Step.TraceEntry
+	(*timestamppb.Timestamp)(nil), // 22: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),   // 23: google.protobuf.Duration
 }
 var file_v1_trellis_plugin_proto_depIdxs = []int32{
 	4,  // 0: trellis.plugin.v1.Node.enclosing:type_name -> trellis.plugin.v1.Enclosure
@@ -1681,34 +1696,35 @@ var file_v1_trellis_plugin_proto_depIdxs = []int32{
 	13, // 5: trellis.plugin.v1.PluginMessage.question:type_name -> trellis.plugin.v1.Question
 	3,  // 6: trellis.plugin.v1.Step.node:type_name -> trellis.plugin.v1.Node
 	10, // 7: trellis.plugin.v1.Step.event:type_name -> trellis.plugin.v1.Event
-	21, // 8: trellis.plugin.v1.Step.now:type_name -> google.protobuf.Timestamp
-	22, // 9: trellis.plugin.v1.Step.time_limit:type_name -> google.protobuf.Duration
-	11, // 10: trellis.plugin.v1.Event.branch:type_name -> trellis.plugin.v1.Branch
-	12, // 11: trellis.plugin.v1.Event.failure:type_name -> trellis.plugin.v1.Failure
-	0,  // 12: trellis.plugin.v1.Branch.repeat:type_name -> trellis.plugin.v1.Repeat
-	14, // 13: trellis.plugin.v1.Question.read:type_name -> trellis.plugin.v1.Read
-	3,  // 14: trellis.plugin.v1.Answer.node:type_name -> trellis.plugin.v1.Node
-	18, // 15: trellis.plugin.v1.Reply.outcome:type_name -> trellis.plugin.v1.Outcome
-	17, // 16: trellis.plugin.v1.Reply.refusal:type_name -> trellis.plugin.v1.Refusal
-	6,  // 17: trellis.plugin.v1.Refusal.problems:type_name -> trellis.plugin.v1.Problem
-	12, // 18: trellis.plugin.v1.Outcome.cause:type_name -> trellis.plugin.v1.Failure
-	22, // 19: trellis.plugin.v1.Outcome.retry_after:type_name -> google.protobuf.Duration
-	11, // 20: trellis.plugin.v1.Outcome.branches:type_name -> trellis.plugin.v1.Branch
-	21, // 21: trellis.plugin.v1.Outcome.until:type_name -> google.protobuf.Timestamp
-	22, // 22: trellis.plugin.v1.HealthReply.overdue:type_name -> google.protobuf.Duration
-	1,  // 23: trellis.plugin.v1.Plugin.Describe:input_type -> trellis.plugin.v1.DescribeRequest
-	3,  // 24: trellis.plugin.v1.Plugin.Prepare:input_type -> trellis.plugin.v1.Node
-	7,  // 25: trellis.plugin.v1.Plugin.Steps:input_type -> trellis.plugin.v1.HostMessage
-	19, // 26: trellis.plugin.v1.Plugin.Health:input_type -> trellis.plugin.v1.HealthRequest
-	2,  // 27: trellis.plugin.v1.Plugin.Describe:output_type -> trellis.plugin.v1.DescribeReply
-	5,  // 28: trellis.plugin.v1.Plugin.Prepare:output_type -> trellis.plugin.v1.PrepareReply
-	8,  // 29: trellis.plugin.v1.Plugin.Steps:output_type -> trellis.plugin.v1.PluginMessage
-	20, // 30: trellis.plugin.v1.Plugin.Health:output_type -> trellis.plugin.v1.HealthReply
-	27, // [27:31] is the sub-list for method output_type
-	23, // [23:27] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	22, // 8: trellis.plugin.v1.Step.now:type_name -> google.protobuf.Timestamp
+	23, // 9: trellis.plugin.v1.Step.time_limit:type_name -> google.protobuf.Duration
+	21, // 10: trellis.plugin.v1.Step.trace:type_name -> trellis.plugin.v1.Step.TraceEntry
+	11, // 11: trellis.plugin.v1.Event.branch:type_name -> trellis.plugin.v1.Branch
+	12, // 12: trellis.plugin.v1.Event.failure:type_name -> trellis.plugin.v1.Failure
+	0,  // 13: trellis.plugin.v1.Branch.repeat:type_name -> trellis.plugin.v1.Repeat
+	14, // 14: trellis.plugin.v1.Question.read:type_name -> trellis.plugin.v1.Read
+	3,  // 15: trellis.plugin.v1.Answer.node:type_name -> trellis.plugin.v1.Node
+	18, // 16: trellis.plugin.v1.Reply.outcome:type_name -> trellis.plugin.v1.Outcome
+	17, // 17: trellis.plugin.v1.Reply.refusal:type_name -> trellis.plugin.v1.Refusal
+	6,  // 18: trellis.plugin.v1.Refusal.problems:type_name -> trellis.plugin.v1.Problem
+	12, // 19: trellis.plugin.v1.Outcome.cause:type_name -> trellis.plugin.v1.Failure
+	23, // 20: trellis.plugin.v1.Outcome.retry_after:type_name -> google.protobuf.Duration
+	11, // 21: trellis.plugin.v1.Outcome.branches:type_name -> trellis.plugin.v1.Branch
+	22, // 22: trellis.plugin.v1.Outcome.until:type_name -> google.protobuf.Timestamp
+	23, // 23: trellis.plugin.v1.HealthReply.overdue:type_name -> google.protobuf.Duration
+	1,  // 24: trellis.plugin.v1.Plugin.Describe:input_type -> trellis.plugin.v1.DescribeRequest
+	3,  // 25: trellis.plugin.v1.Plugin.Prepare:input_type -> trellis.plugin.v1.Node
+	7,  // 26: trellis.plugin.v1.Plugin.Steps:input_type -> trellis.plugin.v1.HostMessage
+	19, // 27: trellis.plugin.v1.Plugin.Health:input_type -> trellis.plugin.v1.HealthRequest
+	2,  // 28: trellis.plugin.v1.Plugin.Describe:output_type -> trellis.plugin.v1.DescribeReply
+	5,  // 29: trellis.plugin.v1.Plugin.Prepare:output_type -> trellis.plugin.v1.PrepareReply
+	8,  // 30: trellis.plugin.v1.Plugin.Steps:output_type -> trellis.plugin.v1.PluginMessage
+	20, // 31: trellis.plugin.v1.Plugin.Health:output_type -> trellis.plugin.v1.HealthReply
+	28, // [28:32] is the sub-list for method output_type
+	24, // [24:28] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_v1_trellis_plugin_proto_init() }
@@ -1736,7 +1752,7 @@ func file_v1_trellis_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_v1_trellis_plugin_proto_rawDesc), len(file_v1_trellis_plugin_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   20,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
