@@ -64,7 +64,7 @@ func Read(workflow *nodes.Workflow, execution *jobs.Execution, readJobs func() (
 	if failedAt.Type == "end" && setsMessage(failedAt) {
 		answer.Messages = append(answer.Messages, execution.Error.Message)
 	}
-	answer.Refused = failedAt.Type == "end" || failedAt.Type == "condition" || failedAt.Type == "multi-conditions"
+	answer.Refused = failedAt.Type == "end" || failedAt.Type == "condition" || failedAt.Type == "multi-conditions" || failedAt.Type == "query"
 	return answer, nil
 }
 
