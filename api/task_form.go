@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"maps"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -104,6 +105,9 @@ func inputOf(name string, property map[string]any, value any, required bool) pag
 		input.Control = controlCheckbox
 	case kind == "number" || kind == "integer":
 		input.Control = controlNumber
+		if mistyped, isText := value.(string); isText {
+			input.Value = mistyped
+		}
 	case kind == "string":
 		input.Control = controlLine
 		if input.Value, _ = value.(string); strings.Contains(input.Value, "\n") || property["format"] == "textarea" {
@@ -115,9 +119,9 @@ func inputOf(name string, property map[string]any, value any, required bool) pag
 
 // postedValues reads a posted form, over the values that it held at first. What
 // cannot be read as its control's type stays text, for the schema to refuse.
-func postedValues(form *jobs.TaskForm, posted url.Values) map[string]any {
+func postedValues(form *jobs.TaskForm, posted url.Values) (map[string]any, error) {
 	if form.Schema == nil {
-		return nil
+		return nil, nil
 	}
 	values := map[string]any{}
 	maps.Copy(values, form.Values)
@@ -131,19 +135,20 @@ func postedValues(form *jobs.TaskForm, posted url.Values) map[string]any {
 		}
 		whole, isObject := value.(map[string]any)
 		switch {
-		case input.Name == wholeForm && isObject:
-			return whole
-		case input.Name == wholeForm:
-			return map[string]any{wholeForm: text}
 		case input.Control == controlCheckbox:
 			values[input.property] = value == true
+		case !posted.Has(input.Name):
+		case input.Name == wholeForm && isObject:
+			return whole, nil
+		case input.Name == wholeForm:
+			return nil, refuse(http.StatusUnprocessableEntity, "the values must be a JSON object; go back and mend them")
 		case text == "":
 			delete(values, input.property)
 		default:
 			values[input.property] = value
 		}
 	}
-	return values
+	return values, nil
 }
 
 // dataFields shows all of a task's data: nobody should decide on a part of it.

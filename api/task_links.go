@@ -57,7 +57,10 @@ func (s *server) decideOnPage(c *call, task engine.Task) error {
 	if err != nil {
 		return refuse(http.StatusBadRequest, "the form cannot be read; use the buttons on the task's page")
 	}
-	filled := engine.TaskDraft{Values: postedValues(task.Form, posted), Comment: posted.Get("comment")}
+	filled := engine.TaskDraft{Comment: posted.Get("comment")}
+	if filled.Values, err = postedValues(task.Form, posted); err != nil {
+		return err
+	}
 	var refusal error
 	// The entry names the task and not the link, which is a credential.
 	err = s.audited(c, decideTaskOperation, "/v1/tasks/"+task.ID+"/decide", func(c *call) error {

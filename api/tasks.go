@@ -90,8 +90,8 @@ func (c *call) noteTask(task engine.Task) {
 
 func (s *server) listTasks(c *call) error {
 	filter := engine.TaskFilter{
-		Assignee: c.caller.UserID(), Workflows: c.caller.Token.Workflows,
-		Status: oneOf(&c.query, "status", jobs.TaskStatuses()), Kind: oneOf(&c.query, "kind", jobs.TaskKinds()),
+		Assignee: c.caller.UserID(),
+		Status:   oneOf(&c.query, "status", jobs.TaskStatuses()), Kind: oneOf(&c.query, "kind", jobs.TaskKinds()),
 	}
 	return s.sendTasks(c, filter)
 }
@@ -132,7 +132,7 @@ func (s *server) sendTasks(c *call, filter engine.TaskFilter) (err error) {
 func (s *server) countTasks(c *call) (err error) {
 	var counts engine.TaskCounts
 	if user := c.caller.UserID(); user != "" {
-		if counts, err = s.engine.CountTasks(c.r.Context(), user, c.caller.Token.Workflows...); err != nil {
+		if counts, err = s.engine.CountTasks(c.r.Context(), user); err != nil {
 			return err
 		}
 	}

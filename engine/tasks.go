@@ -57,9 +57,9 @@ func (e *Engine) Tasks(ctx context.Context, filter TaskFilter) ([]Task, error) {
 	return e.store.Tasks(ctx, filter)
 }
 
-// CountTasks counts the tasks of the user with an id: in all workflows, or in those that are named.
-func (e *Engine) CountTasks(ctx context.Context, user string, workflows ...string) (TaskCounts, error) {
-	return e.store.CountTasks(ctx, user, workflows)
+// CountTasks counts the tasks of the user with an id.
+func (e *Engine) CountTasks(ctx context.Context, user string) (TaskCounts, error) {
+	return e.store.CountTasks(ctx, user)
 }
 
 // MarkTask marks a task as read, or as unread.

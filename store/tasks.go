@@ -36,7 +36,6 @@ type TaskDraft struct {
 type TaskFilter struct {
 	// Assignee is a user's id.
 	Assignee, Execution string
-	Workflows           []string
 	Status              jobs.TaskStatus
 	Kind                jobs.TaskKind
 	// Before is the id of the task that the list follows.
@@ -50,9 +49,6 @@ func (f TaskFilter) apply(query *bun.SelectQuery) *bun.SelectQuery {
 	whereSet(query, "status = ?", f.Status)
 	whereSet(query, "kind = ?", f.Kind)
 	whereSet(query, "id < ?", f.Before)
-	if len(f.Workflows) > 0 {
-		query.Where("workflow IN (?)", bun.List(f.Workflows))
-	}
 	return query
 }
 
@@ -127,11 +123,11 @@ type TaskCounts struct {
 	ByKind map[jobs.TaskKind]int
 }
 
-// CountTasks counts a user's tasks: in all workflows, or in those that are named.
-func (s *Store) CountTasks(ctx context.Context, assignee string, workflows []string) (TaskCounts, error) {
+// CountTasks counts a user's tasks.
+func (s *Store) CountTasks(ctx context.Context, assignee string) (TaskCounts, error) {
 	group := func(where string) *bun.SelectQuery {
 		return s.reader.NewSelect().Table("tasks").ColumnExpr("kind, status, seen, COUNT(*) AS total").
-			Apply(TaskFilter{Assignee: assignee, Workflows: workflows}.apply).Where(where).GroupExpr("kind, status, seen")
+			Where("assignee_id = ?", assignee).Where(where).GroupExpr("kind, status, seen")
 	}
 	var rows []struct {
 		Kind   jobs.TaskKind
