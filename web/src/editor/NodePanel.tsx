@@ -1,7 +1,7 @@
 import { Plus } from "lucide-react";
 import { useMemo, useState } from "react";
 import { RemoveButton } from "../forms/AnyControl";
-import { VariablesContext } from "../forms/context";
+import { VariablesContext, type Variables } from "../forms/context";
 import { Form, Problems } from "../forms/Form";
 import { problemsOutside, problemsUnder } from "../forms/schema";
 import { nameOf } from "../graph/catalog";
@@ -19,6 +19,14 @@ import type { Trials } from "./trials";
 
 type Tab = "Settings" | "Options" | "Test";
 
+/** Puts the nearest nodes first, and what the trigger gave after all nodes. */
+function likeliestFirst(tree: Variables["tree"]): Variables["tree"] {
+  const order = ["scopes", "input", "jobsMapByNodeKey", "context", "env", "system"];
+  return tree
+    .map((root) => (root.value === "jobsMapByNodeKey" ? { ...root, children: root.children?.toReversed() } : root))
+    .sort((a, b) => order.indexOf(a.value) - order.indexOf(b.value));
+}
+
 interface NodePanelProps {
   node: WorkflowNode;
   tools: MenuItem[];
@@ -32,15 +40,7 @@ export function NodePanel({ node, tools, trials, firstTab }: NodePanelProps) {
   const [tab, setTab] = useState(firstTab);
   const instruction = catalog.get(node.type);
   const tree = usePlace({ node: node.key }, generation)?.variables;
-  // The nearest nodes are the likeliest to be wanted.
-  const variables = useMemo(
-    () => ({
-      tree: (tree ?? []).map((root) =>
-        root.value === "jobsMapByNodeKey" ? { ...root, children: root.children?.toReversed() } : root,
-      ),
-    }),
-    [tree],
-  );
+  const variables = useMemo(() => ({ tree: likeliestFirst(tree ?? []) }), [tree]);
   const problems = editor.problems.get(node.key) ?? [];
   const inOptions = problemsIn(problems, nodeOptions).length;
   const change = (topic: string, update: (node: WorkflowNode) => WorkflowNode) =>

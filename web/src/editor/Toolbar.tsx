@@ -5,10 +5,11 @@ import { api, useAction, useCan } from "../api";
 import { START } from "../graph/scene";
 import { Bar } from "../graph/Workbench";
 import { ActionDialog, Badge, Button, download, IconButton, links, Menu, plural, Segments, toast } from "../ui";
-import { RunDialog } from "../workflows/RunDialog";
+
 import { useEditor } from "./context";
 import { headline } from "./problems";
 import { PublishDialog } from "./PublishDialog";
+import { StartDialog } from "./StartDialog";
 import { VersionsDialog } from "./VersionsDialog";
 
 const views = [
@@ -156,7 +157,7 @@ export function Toolbar({ view, onView, onTest }: ToolbarProps) {
       </Bar>
       {dialog === "publish" && <PublishDialog onClose={close} />}
       {dialog === "versions" && <VersionsDialog onClose={close} />}
-      {dialog === "run" && <RunDialog workflowKey={key} onClose={close} />}
+      {dialog === "run" && <StartDialog workflowKey={key} onClose={close} />}
       {dialog === "discard" && (
         <ActionDialog title="Discard the draft?" submit="Discard" danger action={discard} onClose={close}>
           <p>The workflow goes back to version {current}, for everyone who is editing it.</p>

@@ -45,7 +45,7 @@ export function TrialPanel({ trials, onClose }: { trials: Trials; onClose: () =>
       >
         <Section title="Input">
           <SchemaForm
-            schema={definition.input}
+            schema={definition.input ?? { title: "Any value" }}
             value={trials.input}
             onChange={trials.setInput}
             problems={problemsUnder(errors, "input")}

@@ -57,12 +57,16 @@ function Triggers({ problems }: { problems: Problem[] }) {
   const types = useApi("/v1/triggers", undefined, { staleTime: 60_000 }).data?.items;
   const triggers = definition.triggers ?? [];
   const set = (next: Trigger[], topic = "") => session.change(topic, (old) => ({ ...old, triggers: next }));
+  const [added, setAdded] = useState<number>();
   const hook = `${location.origin}/hooks/${definition.key}`;
   if (!types) return null;
   const offers = types.map(({ type, title, single }) => ({
     label: title,
     disabled: single && triggers.some((trigger) => trigger.type === type),
-    onSelect: () => set([...triggers, { type }]),
+    onSelect: () => {
+      setAdded(triggers.length);
+      set([...triggers, { type }]);
+    },
   }));
   return (
     <div className="field" role="group" aria-label="Triggers">
@@ -73,9 +77,10 @@ function Triggers({ problems }: { problems: Problem[] }) {
         const title = description?.title ?? trigger.type;
         const own = problemsUnder(problems, index);
         return (
-          <details key={`${index} ${trigger.type}`} className="form-group editor-trigger" open>
+          <details key={`${index} ${trigger.type}`} className="form-group editor-trigger" open={index === added}>
             <summary>
               <strong className="grow">{title}</strong>
+              {own.length > 0 && <span className="dot" data-tone="danger" title="It has a problem" />}
               {!readOnly && (
                 <RemoveButton name={`the trigger ${title}`} onClick={() => set(triggers.toSpliced(index, 1))} />
               )}

@@ -1,6 +1,6 @@
 import { sentence } from "../api";
 import { labelOf, type Problem } from "../forms/schema";
-import type { Catalog } from "../graph/catalog";
+import type { Catalog, ConfigSchema } from "../graph/catalog";
 import { findNode, type Definition, type WorkflowNode } from "../graph/definition";
 import { START } from "../graph/scene";
 import type { SessionState } from "./session";
@@ -41,7 +41,6 @@ export function headline(
 ): string {
   const name = /(\w+)(\[\d+\])*$/.exec(path)?.[1];
   if (!name || !/^(is|must|has) /.test(message)) return sentence(message);
-  const schema = catalog.get(findNode(definition.nodes, key)?.type ?? "")?.configSchema as
-    { properties?: Record<string, { title?: string }> } | undefined;
+  const schema = catalog.get(findNode(definition.nodes, key)?.type ?? "")?.configSchema as ConfigSchema | undefined;
   return `${schema?.properties?.[name]?.title ?? labelOf(name)} ${message}`;
 }

@@ -13,6 +13,7 @@ import { Button, ErrorState, links, Loaded, Loading, StatusBadge, useTitle } fro
 import { Controls } from "./Controls";
 import { JobPages } from "./JobPages";
 import { Overview } from "./Overview";
+import { People } from "./People";
 import { RetryDialog } from "./RetryDialog";
 
 /** One execution, drawn live on the version of the workflow that it runs. */
@@ -107,6 +108,7 @@ function Run({ execution, nodes }: RunProps) {
                 {execution.finishedAt ? "The execution did not come this way." : "The execution has not come here yet."}
               </p>
             )}
+            <People id={id} node={selected} />
           </SidePanel>
         ) : (
           <Overview

@@ -5,6 +5,7 @@ import { Section, SidePanel, Tabs } from "../graph/Workbench";
 import { Badge, Duration, JsonView, links, plural, Time } from "../ui";
 import { JobPages } from "./JobPages";
 import { Outcome } from "./Outcome";
+import { People } from "./People";
 
 const tabs = ["Summary", "Jobs"] as const;
 
@@ -33,6 +34,7 @@ export function Overview({ execution, summaries, nameOf, onSelect, onClose }: Ov
       ) : (
         <>
           <Outcome {...{ execution, nameOf, onSelect }} />
+          <People id={id} />
           <Section title="Input">
             <JsonView value={execution.input} />
           </Section>

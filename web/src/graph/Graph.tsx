@@ -1,5 +1,4 @@
 import {
-  Background,
   NodeToolbar,
   Panel,
   Position as Side,
@@ -171,7 +170,6 @@ function Canvas({ onSelect, focus, editing, children, ...scene }: GraphProps) {
         maxZoom={1.5}
         translateExtent={extent}
       >
-        <Background gap={20} color="var(--border-strong)" />
         <ViewportPortal>
           <svg className="graph-wires" aria-hidden>
             <path d={wires.all} />
@@ -182,10 +180,9 @@ function Canvas({ onSelect, focus, editing, children, ...scene }: GraphProps) {
           <NodeToolbar
             nodeId={`node ${selected}`}
             isVisible
-            position={Side.Top}
-            align="end"
-            offset={5}
-            className="graph-tools nopan"
+            position={Side.Right}
+            offset={10}
+            className="graph-tools upright nopan"
           >
             {editing.tools}
           </NodeToolbar>

@@ -37,6 +37,12 @@ import { allNodes, type Definition, type WorkflowNode } from "./definition";
 export type Instruction = Schemas["Instruction"];
 export type Catalog = ReadonlyMap<string, Instruction>;
 
+/** What the canvas reads of a config's schema. */
+export interface ConfigSchema {
+  properties?: Record<string, { title?: string; enum?: unknown[] }>;
+  required?: string[];
+}
+
 export function useCatalog() {
   const query = useApi("/v1/instructions", undefined, { staleTime: 60_000 });
   const items = query.data?.items;
@@ -94,13 +100,19 @@ export function nameOf(node: WorkflowNode, catalog: Catalog): string {
   return node.title || (typeTitle ? typeTitle + copy.replace("_", " ") : node.key);
 }
 
-/** One line on what a node does: the most telling text in its config, or else its type. */
+/** One line on what a node does: the most telling value in its config, or else its type. */
 export function gistOf(node: WorkflowNode, catalog: Catalog): string {
   const instruction = catalog.get(node.type);
-  const { required = [] } = (instruction?.configSchema ?? {}) as { required?: string[] };
-  const texts = [...required.map((name) => node.config?.[name]), ...Object.values(node.config ?? {})];
-  const text = texts.find((value) => typeof value === "string" && value !== "");
-  if (typeof text === "string") return text.slice(0, 200).replace(/<<|>>|jobsMapByNodeKey\./g, "");
+  const { properties = {}, required = [] } = (instruction?.configSchema ?? {}) as ConfigSchema;
+  const names = [...required, ...Object.keys(properties)].sort(
+    (a, b) => Number(!!properties[a]?.enum) - Number(!!properties[b]?.enum),
+  );
+  for (const name of names) {
+    const value = node.config?.[name];
+    if (typeof value === "number") return `${properties[name]?.title ?? name}: ${value}`;
+    if (typeof value === "string" && value)
+      return value.slice(0, 200).replace(/<<|>>|jobsMapByNodeKey\.|scopes\./g, "");
+  }
   const title = instruction?.title ?? node.type;
   return nameOf(node, catalog).startsWith(title) ? node.key : title;
 }

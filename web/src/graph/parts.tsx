@@ -28,6 +28,7 @@ export type CardData = {
   status?: string;
   tone?: Tone;
   tally?: string;
+  failures?: boolean;
   unreached?: boolean;
   lifted?: boolean;
   opens?: boolean;
@@ -87,7 +88,7 @@ function Card({ data }: PropsOf<"card">) {
             </span>
           )
         )}
-        {tally && <span className="graph-tally">{tally}</span>}
+        {tally && <span className={classes("graph-tally", data.failures && "failures")}>{tally}</span>}
       </button>
       {data.opens && (
         <button

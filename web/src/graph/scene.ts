@@ -91,6 +91,7 @@ export function partsOf(layout: Layout, scene: Scene, handling: Handling): Part[
       status: mark && lookOf(mark).label,
       tone: mark && lookOf(mark).tone,
       tally: mark && tallyOf(mark),
+      failures: mark && mark.failures > 0,
       unreached: marks && !mark,
       lifted,
       opens,

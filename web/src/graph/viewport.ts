@@ -4,7 +4,7 @@ import type { Box } from "./layout";
 
 const MARGIN = 40;
 /** Below this a graph is not shrunk to fit at first, since its text could not be read. */
-const READABLE = 0.72;
+const READABLE = 0.8;
 export const MIN_ZOOM = 0.15;
 
 export const glide = () => ({

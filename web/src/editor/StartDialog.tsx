@@ -1,0 +1,44 @@
+import { useState } from "react";
+import { useLocation } from "wouter";
+import { api, ApiError, useAction, useApi } from "../api";
+import { problemsUnder } from "../forms/schema";
+import { SchemaForm } from "../forms/SchemaForm";
+import type { Definition } from "../graph/definition";
+import { ActionDialog, links, Loaded } from "../ui";
+
+/** Starts the published version, with a form made from its input schema. */
+export function StartDialog({ workflowKey: key, onClose }: { workflowKey: string; onClose: () => void }) {
+  const [, navigate] = useLocation();
+  const [input, setInput] = useState<unknown>({});
+  const workflow = useApi("/v1/workflows/{key}", { path: { key } }, { gcTime: 0 });
+  const start = useAction(() => api.post("/v1/workflows/{key}/executions", { path: { key }, body: { input } }), {
+    inline: true,
+    onSuccess: (execution) => navigate(links.execution(execution.id)),
+  });
+  const errors = start.error instanceof ApiError ? start.error.errors : [];
+  const inForm = errors.map(({ path = "" }) => path).filter((path) => /^input\b/.test(path));
+  return (
+    <ActionDialog
+      title={`Run ${workflow.data?.title || key}`}
+      submit="Run"
+      action={start}
+      fields={inForm}
+      disabled={!workflow.data}
+      onClose={onClose}
+    >
+      <Loaded query={workflow}>
+        {({ version, definition }) => (
+          <>
+            <p className="muted">Version {version} runs, and its work is really done.</p>
+            <SchemaForm
+              schema={(definition as Definition).input ?? { title: "Input" }}
+              value={input}
+              onChange={setInput}
+              problems={problemsUnder(errors, "input")}
+            />
+          </>
+        )}
+      </Loaded>
+    </ActionDialog>
+  );
+}
