@@ -26,6 +26,7 @@ func rootCommand() *cobra.Command {
   trellis start hello --input '{"name": "Ada"}' --wait`,
 	}
 	root.AddCommand(
+		initCommand(), schemaCommand(), graphCommand(),
 		runCommand(), validateCommand(), testCommand(), serveCommand(), applyCommand(), startCommand(),
 		importCommand(), backupCommand(), keyCommand(),
 		usersCommand(), tokensCommand(),

@@ -3,13 +3,11 @@ package cli
 import (
 	"cmp"
 	"io"
-	"log/slog"
 
 	"github.com/spf13/cobra"
 
 	"github.com/trellis-workflow/trellis/engine"
 	"github.com/trellis-workflow/trellis/internal/cli/display"
-	"github.com/trellis-workflow/trellis/internal/cli/server"
 	"github.com/trellis-workflow/trellis/internal/nocobase"
 	"github.com/trellis-workflow/trellis/nodes"
 )
@@ -19,8 +17,7 @@ func ImportNocoBase(cmd *cobra.Command, path string) error {
 	export := readFile(path)
 	var imported *nocobase.Result
 	if len(export.Problems) == 0 {
-		logger := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
-		export.note(server.WithEngine(cmd.Context(), engine.Config{Logger: logger}, func(eng *engine.Engine) (err error) {
+		export.note(withQuietEngine(cmd, "", func(eng *engine.Engine) (err error) {
 			imported, err = nocobase.Import(export.data, eng)
 			return err
 		}))

@@ -16,8 +16,7 @@ func Validate(cmd *cobra.Command, paths []string, plugins string) error {
 	if err != nil {
 		return err
 	}
-	logger := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
-	err = server.WithEngine(cmd.Context(), engine.Config{Plugins: plugins, Logger: logger}, func(eng *engine.Engine) error {
+	err = withQuietEngine(cmd, plugins, func(eng *engine.Engine) error {
 		for _, f := range files {
 			f.validate(eng)
 		}
@@ -27,6 +26,12 @@ func Validate(cmd *cobra.Command, paths []string, plugins string) error {
 		return err
 	}
 	return report(cmd, files, func(*file) string { return "ok" })
+}
+
+// withQuietEngine lends an engine in memory, which logs only warnings.
+func withQuietEngine(cmd *cobra.Command, plugins string, use func(*engine.Engine) error) error {
+	logger := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	return server.WithEngine(cmd.Context(), engine.Config{Plugins: plugins, Logger: logger}, use)
 }
 
 // validate gives the file's workflow, or nil if it has problems.
