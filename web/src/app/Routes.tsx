@@ -6,8 +6,8 @@ import { useCan } from "../api";
 import { ExecutionsPage } from "../executions/ExecutionsPage";
 import { InboxPage } from "../inbox/InboxPage";
 import { TaskPage } from "../inbox/TaskPage";
-//LATER import { OverviewPage } from "../overview/OverviewPage";
-//LATER import { SettingsPage } from "../settings/SettingsPage";
+import { OverviewPage } from "../overview/OverviewPage";
+import { SettingsPage } from "../settings/SettingsPage";
 import { Empty } from "../ui";
 import { WorkflowsPage } from "../workflows/WorkflowsPage";
 
@@ -25,7 +25,7 @@ export function Routes() {
         <TaskPage id={name} />
       </Route>
       {!viewer && <Redirect to="/inbox" replace />}
-      {/*LATER <Route path="/" component={OverviewPage} /> LATER*/}
+      <Route path="/" component={OverviewPage} />
       <Route path="/workflows" component={WorkflowsPage} />
       <Route path="/workflows/:key">
         <EditorPage workflowKey={name} />
@@ -34,7 +34,9 @@ export function Routes() {
       <Route path="/executions/:id">
         <ExecutionPage id={name} />
       </Route>
-      {/*LATER <Route path="/settings/:section?"><SettingsPage section={name} /></Route> LATER*/}
+      <Route path="/settings/:section?">
+        <SettingsPage section={name} />
+      </Route>
       <Empty icon={SearchX} title="There is no such page" />
     </Switch>
   );

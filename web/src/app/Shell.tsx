@@ -13,6 +13,7 @@ export function Shell() {
   const [path] = useLocation();
   const { user } = useMe();
   const viewer = useCan("viewer");
+  const admin = useCan("admin");
   const waiting = useInboxCount();
   const onCanvas = /^\/(workflows|executions)\/./.test(path);
   return (
@@ -28,7 +29,7 @@ export function Shell() {
             <Section href="/workflows" icon={Workflow} label="Workflows" />
             <Section href="/executions" icon={Activity} label="Executions" />
             {user && <Section href="/inbox" icon={Inbox} label="Inbox" count={waiting} />}
-            <Section href="/settings" icon={Settings} label="Settings" />
+            {admin && <Section href="/settings" icon={Settings} label="Settings" />}
           </>
         )}
         <AccountMenu />

@@ -72,6 +72,7 @@ export function Filters() {
       {select("status", "Status", "Any status", [
         ...offered.map((status): [string, string] => [status, statuses[status].label]),
         ["failed,timedout", "Failed or timed out"],
+        ["pending,in_progress,listening,paused", "Unfinished"],
       ])}
       {select(
         "period",

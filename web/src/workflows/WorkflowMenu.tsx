@@ -74,7 +74,7 @@ function DeleteDialog({ entry: { key, title, published, draft }, onClose }: Dial
   );
   return (
     <ActionDialog title={`Delete ${title}?`} submit="Delete" danger action={remove} onClose={onClose}>
-      <p>This cannot be undone.{published && " To stop its triggers and keep it, disable it instead."}</p>
+      <p>This cannot be undone.{published && " Its triggers and draft go with it; its finished executions stay."}</p>
     </ActionDialog>
   );
 }
