@@ -2,7 +2,7 @@
 
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: help build test lint fmt bench
+.PHONY: help build test lint fmt docs dist bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-6s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -25,6 +25,25 @@ lint: ## Run go vet and golangci-lint, and check that go.mod is tidy
 fmt: ## Format the code and sort its imports
 	$(GOLANGCI_LINT) fmt
 	cd bench && $(GOLANGCI_LINT) fmt
+
+docs: ## Generate docs/nodes.md from the descriptions
+	go test ./internal/reference -update
+
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
+
+dist: ## Write an archive for each of PLATFORMS into dist/
+	@rm -rf dist; mkdir -p dist/licenses
+	@cp instructions/calculate/internal/query/jsonata/LICENSE dist/licenses/jsonata.txt
+	@cp web/dist/licenses.md dist/licenses/web.md
+	@go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/trellis | sort -u | while read -r module folder; do \
+		find "$$folder" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'notice*' -o -iname 'copying*' \) -exec cat {} + > "dist/licenses/$$(echo $$module | tr / _).txt"; \
+	done
+	@set -e; for platform in $(PLATFORMS); do \
+		name=trellis-$$platform; echo dist/$$name.tar.gz; \
+		CGO_ENABLED=0 GOOS=$${platform%-*} GOARCH=$${platform#*-} go build -trimpath -ldflags=-s -o dist/$$name/ ./cmd/trellis; \
+		cp LICENSE NOTICE README.md dist/$$name/; cp -R dist/licenses dist/$$name/; \
+		tar -czf dist/$$name.tar.gz -C dist $$name; rm -r dist/$$name; \
+	done
 
 bench: ## Compare Trellis with its peers on one PostgreSQL
 	cd bench && go run .
