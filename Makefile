@@ -2,13 +2,23 @@
 
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: help build test lint fmt docs dist bench
+.PHONY: help build web web-check test lint fmt docs dist bench
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-6s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build bin/trellis, without cgo
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/trellis
+
+web: web/node_modules ## Generate the UI's API types and build web/dist, both of which are committed
+	cd web && npm run types && npm run build
+
+web-check: web/node_modules ## Lint the UI, and run its tests in Chromium
+	cd web && npm run lint && npm test
+
+web/node_modules: web/package-lock.json
+	cd web && npm ci
+	touch $@
 
 test: ## Run the tests, on PostgreSQL too if it is installed or TRELLIS_TEST_DB is set
 	go test ./...
