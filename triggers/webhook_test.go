@@ -198,7 +198,7 @@ nodes:
 			require.Equal(t, 500, s.hook("test", body).status, body)
 		}
 		s.Apply("sync: true\n" + openHook + "\nnodes: [{key: a, type: response, config: {headers: {content-type: text/xml}, body: <a><<input>></a>}}]")
-		require.Equal(t, "<a>&lt;b&gt;</a>", s.hook("test", `"<b>"`).body)
+		require.Equal(t, "<a>&lt;b&gt;</a>", s.hook("test", "<b>").body)
 		s.Apply(openHook + echo)
 		require.Equal(t, first, s.hook("test", "", "Idempotency-Key", "a"))
 
