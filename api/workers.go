@@ -49,6 +49,10 @@ func (s *server) workerRoutes() []route {
 		path: eventPath + "/steps", handle: s.claimed(s.storeSteps),
 		body: &payload{like: client.StepsRequest{}, required: true}, replies: ok(client.StepsStored{}),
 	}, {
+		id: "storeStepsOfMany", summary: "Store the steps of several events, each of which stands or falls alone",
+		path: "/v1/workers/steps", handle: s.storeStepsOfMany,
+		body: &payload{like: client.StepsOfMany{}, required: true}, replies: ok(client.StepsOutcomes{}),
+	}, {
 		id: "listSteps", summary: "List the steps of an event's job, to replay them",
 		method: http.MethodGet, path: eventPath + "/steps", handle: s.claimed(s.listSteps),
 		query: paged(), replies: ok(client.List[client.Step]{}),
@@ -93,15 +97,20 @@ func (s *server) poll(c *call) error {
 // claimed serves a call that names an event, which the caller's token must reach.
 func (s *server) claimed(handle func(*call, engine.Claim) error) func(*call) error {
 	return func(c *call) error {
-		claim, err := s.engine.OpenClaim(c.param("id"))
-		if err == nil {
-			err = c.reaches(claim.Workflow())
-		}
+		claim, err := s.openClaim(c, c.param("id"))
 		if err != nil {
 			return err
 		}
 		return handle(c, claim)
 	}
+}
+
+func (s *server) openClaim(c *call, event string) (engine.Claim, error) {
+	claim, err := s.engine.OpenClaim(event)
+	if err != nil {
+		return claim, err
+	}
+	return claim, c.reaches(claim.Workflow())
 }
 
 // plainClaimed is claimed for a call that has no settings.

@@ -108,7 +108,10 @@ func (q *offerQueue) wake() {
 func (o *offers) await(ctx context.Context, workflows []string, limit int, deadline time.Time) ([]store.Offer, error) {
 	e, p := o.engine, &poll{workflows, make(chan struct{}, 1)}
 	defer o.leave(p)
-	for asked, scanned := e.clock.Now(), false; ctx.Err() == nil && !e.runners.draining.Load(); {
+	for asked, scanned := e.clock.Now(), false; ctx.Err() == nil; {
+		if e.runners.draining.Load() {
+			return nil, ErrClosed
+		}
 		interval := offerScanAlone
 		if e.lease.shared() {
 			interval = offerScanShared

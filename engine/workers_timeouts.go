@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/trellis-workflow/trellis/instructions/workers"
 	"github.com/trellis-workflow/trellis/jobs"
@@ -12,8 +13,12 @@ import (
 // The event of a job that ran out of time outlives the job, and often the
 // execution. So it is held by its own row, and no pass is made for it.
 
-// timeoutLease is how long a worker that has such an event may be silent.
-const timeoutLease = workers.DefaultAckTimeout
+const (
+	// timeoutLease is how long a worker that has such an event may be silent.
+	timeoutLease = workers.DefaultAckTimeout
+	// maxTimeoutReason, in characters, keeps a reason within the execution's own row.
+	maxTimeoutReason = 2000
+)
 
 func (e *Engine) deliverTimeout(ctx context.Context, offer store.Offer) (WorkerEvent, error) {
 	now := e.clock.Now()
@@ -46,7 +51,8 @@ func (e *Engine) commandTimeout(ctx context.Context, claim Claim, command *worke
 	case workers.Fail:
 		var job jobs.Job
 		if job, err = e.jobOf(ctx, claim.offer); err == nil {
-			err = e.store.CloseTimeout(ctx, claim.offer, claim.number, &jobs.Failure{Status: jobs.Aborted, Node: job.Node, Message: e.Mask(command.Reason)})
+			reason := fmt.Sprintf("%.*s", maxTimeoutReason, e.Mask(command.Reason))
+			err = e.store.CloseTimeout(ctx, claim.offer, claim.number, &jobs.Failure{Status: jobs.Aborted, Node: job.Node, Message: reason})
 		}
 	default:
 		err = e.store.HoldTimeout(ctx, claim.offer, claim.number, e.clock.Now().Add(timeoutLease))

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"time"
 
@@ -60,6 +61,37 @@ type StepsStored struct {
 // StoreSteps stores steps as jobs of an event's execution.
 func (c *Client) StoreSteps(ctx context.Context, event string, request StepsRequest) (StepsStored, error) {
 	return call[StepsStored](ctx, c, http.MethodPost, eventPath(event)+"/steps", nil, &request)
+}
+
+// EventSteps is a [StepsRequest] with its event.
+type EventSteps struct {
+	Event string `json:"event"`
+	StepsRequest
+}
+
+// StepsOfMany stores the steps of up to 100 events in one call.
+type StepsOfMany struct {
+	Items []EventSteps `json:"items"`
+}
+
+// StepsOutcome is the answer for one event: its execution's status, or why it was refused.
+type StepsOutcome struct {
+	Status  jobs.ExecutionStatus `json:"status,omitzero"`
+	Problem *Problem             `json:"problem,omitzero"`
+}
+
+// StepsOutcomes is the answer to a [StepsOfMany], in its order.
+type StepsOutcomes struct {
+	Items []StepsOutcome `json:"items"`
+}
+
+// StoreStepsOfMany is [Client.StoreSteps] for several events, each of which stands or falls alone.
+func (c *Client) StoreStepsOfMany(ctx context.Context, items []EventSteps) ([]StepsOutcome, error) {
+	outcomes, err := call[StepsOutcomes](ctx, c, http.MethodPost, "/v1/workers/steps", nil, &StepsOfMany{items})
+	if err == nil && len(outcomes.Items) != len(items) {
+		err = fmt.Errorf("the server answered for %d of %d events", len(outcomes.Items), len(items))
+	}
+	return outcomes.Items, err
 }
 
 // Step is a stored step. Of several with one name, the last counts.

@@ -53,9 +53,15 @@ func (j *Job) storeStep(ctx context.Context, step client.NewStep, size int) (job
 		}
 		o.mu.Unlock()
 		o.sequence++
-		b.stored, b.err = persist(ctx, j.worker, func(ctx context.Context) (client.StepsStored, error) {
-			return j.worker.client.StoreSteps(ctx, j.event.ID, client.StepsRequest{Steps: b.steps, Sequence: o.sequence})
-		})
+		request := client.StepsRequest{Steps: b.steps, Sequence: o.sequence}
+		if b.size <= maxPooledBytes {
+			b.stored.Status = j.worker.pool.store(ctx, client.EventSteps{Event: j.event.ID, StepsRequest: request})
+		}
+		if b.stored.Status == "" {
+			b.stored, b.err = persist(ctx, j.worker, func(ctx context.Context) (client.StepsStored, error) {
+				return j.worker.client.StoreSteps(ctx, j.event.ID, request)
+			})
+		}
 		b.sent, b.err = true, j.checked(b.err)
 	}
 	return b.stored.Status, b.err

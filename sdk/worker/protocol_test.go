@@ -167,9 +167,9 @@ func TestPassingTheDeadlineGivesATimedOutEventWhoseFailOnlyRecordsItsReason(t *t
 		require.Equal(t, "null", string(event.State), "state ends with the job")
 		require.Equal(t, 409, refused(s.Fail(t.Context(), unheard.ID, "stale")))
 		require.Equal(t, 409, refused(s.Complete(t.Context(), event.ID, client.CompleteRequest{})))
-		after := must(s.Fail(t.Context(), event.ID, "gave up at page 3"))(t)
+		after := must(s.Fail(t.Context(), event.ID, "gave up at page 3"+strings.Repeat("\x01", 7000)))(t)
 		require.Equal(t, jobs.ExecutionTimedOut, after.Status)
-		require.Equal(t, "gave up at page 3", after.Error.Message)
+		require.Contains(t, after.Error.Message, "gave up at page 3")
 		require.Equal(t, before.FinishedAt, after.FinishedAt)
 		s.engine.Skip(time.Hour)
 		s.requireNoEvent()
@@ -298,5 +298,10 @@ func TestWorkersNeedTheOperatorRoleAndKeepToTheirTokensWorkflows(t *testing.T) {
 	}
 	require.Equal(t, 403, refused(owner.Complete(ctx, event, client.CompleteRequest{Next: &client.Successor{Workflow: "other"}})))
 	require.Equal(t, 403, refused(owner.StoreSteps(ctx, event, client.StepsRequest{Steps: []client.NewStep{{Name: "a", Child: &client.StepChild{Workflow: "other"}}}})))
-	must(owner.Complete(ctx, event, client.CompleteRequest{}))(t)
+	step := client.StepsRequest{Steps: []client.NewStep{{Name: "a"}}}
+	many := []client.EventSteps{{Event: "no-such-event", StepsRequest: step}, {Event: event}, {Event: event, StepsRequest: step}}
+	require.Equal(t, 403, must(stranger.StoreStepsOfMany(ctx, many))(t)[2].Problem.Status)
+	outcomes := must(owner.StoreStepsOfMany(ctx, many))(t)
+	require.Equal(t, []any{404, 422, jobs.ExecutionInProgress}, []any{outcomes[0].Problem.Status, outcomes[1].Problem.Status, outcomes[2].Status})
+	require.Equal(t, "a", s.steps(must(owner.Complete(ctx, event, client.CompleteRequest{}))(t).ID))
 }

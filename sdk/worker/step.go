@@ -103,6 +103,9 @@ func (r *Run) attempt(name string, number, most int, function func(context.Conte
 	clock := r.Job.worker.config.Clock
 	began := clock.Now()
 	result, err := protect(context.WithValue(r.ctx, stepInfoKey{}, StepInfo{name, number, r.Job.IdempotencyKey() + "/" + name}), function)
+	if err != nil && r.ctx.Err() != nil {
+		r.yield() // it was cut off, which says nothing of the step
+	}
 	step := client.Step{Name: name, Status: jobs.Resolved, Attempts: number}
 	if err != nil {
 		_, permanent := errors.AsType[*permanentError](err)

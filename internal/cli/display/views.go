@@ -61,6 +61,9 @@ func Jobs(w io.Writer, jobs []client.Job) error {
 		for _, round := range job.Rounds {
 			node += "[" + strconv.Itoa(round) + "]"
 		}
+		if job.Step != "" {
+			node += ": " + job.Step
+		}
 		if job.Attempts > 1 {
 			status += fmt.Sprintf(" (attempt %d)", job.Attempts)
 		}
