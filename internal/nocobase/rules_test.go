@@ -106,7 +106,7 @@ func TestARequestIsSentAsNocoBaseSentIt(t *testing.T) {
 	require.Empty(t, warnings)
 	id, call := h.Begin(key, data).ID, service.Next()
 	assert.Equal(t, []string{"POST", "/orders/7?q=Hello", "2"}, []string{call.Method, call.URL.String(), call.Header.Get("X-N")})
-	assert.JSONEq(t, `{"s": "Hello"}`, string(call.Text))
+	assert.JSONEq(t, `{"s": "Hello"}`, call.Text)
 	call.Reply(201, `{"id": 5}`, "Content-Type", "application/json")
 	h.RequireOutput(h.Finish(id), `[201, 5]`)
 }

@@ -24,7 +24,7 @@ func convertSchedule(c *converter, config object, workflow *nodes.Workflow) {
 	start = start.UTC().Truncate(time.Second)
 	add := func(start time.Time, settings ...member) {
 		all := slices.Concat(settings, object{{"start", start.Format(time.RFC3339)}, {"missed", "skip"}})
-		workflow.Triggers = append(workflow.Triggers, nodes.Trigger{Type: schedule.Type, Config: object(all).json()})
+		workflow.Triggers = append(workflow.Triggers, nodes.Trigger{Type: schedule.Type, Config: all.json()})
 	}
 
 	var bounds object

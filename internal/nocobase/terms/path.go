@@ -19,15 +19,16 @@ var plainStep = regexp.MustCompile(`^\w+$`)
 
 // Path reads the steps from t. If the shape allows Missing, [Term.Present] tests for it.
 func (t Term) Path(shape Shape, steps ...string) Term {
-	code := t.operand(primary)
+	var code strings.Builder
+	code.WriteString(t.operand(primary))
 	for _, step := range steps {
 		if plainStep.MatchString(step) {
-			code += "." + step
+			code.WriteString("." + step)
 		} else {
-			code += "[" + quote(step) + "]"
+			code.WriteString("[" + quote(step) + "]")
 		}
 	}
-	path := compose(shape, primary, code, t)
+	path := compose(shape, primary, code.String(), t)
 	if !slices.ContainsFunc(steps, func(step string) bool { return strings.Contains(step, ".") }) {
 		path.origin = &origin{base: t, steps: steps}
 	}
