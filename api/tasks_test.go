@@ -3,6 +3,7 @@ package api_test
 import (
 	"net/url"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -45,6 +46,11 @@ func (f *fixture) assignee(t *testing.T, id, role string) *client.Client {
 func (f *fixture) review(t *testing.T, name string) client.Task {
 	t.Helper()
 	execution := f.start(t, "review", client.StartRequest{Input: map[string]any{"name": name}})
+	for execution.Status == "in_progress" { // on a busy machine a pass stops early
+		var err error
+		execution, err = f.Execution(t.Context(), execution.ID, 10*time.Millisecond)
+		require.NoError(t, err)
+	}
 	list, err := f.ExecutionTasks(t.Context(), execution.ID, client.Page{})
 	require.NoError(t, err)
 	require.Len(t, list.Items, 2)

@@ -112,6 +112,7 @@ func TestARejectedApprovalWaitsOnlyForItsBranch(t *testing.T) {
 		_, err := o.Decide(t.Context(), o.task(id, "a"), "reject", engine.TaskDraft{Comment: "too dear"})
 		require.NoError(t, err)
 
+		o.rest(id)
 		o.Restart(2 * time.Hour)
 		require.ErrorIs(t, o.try(late, "approve", ""), engine.ErrWithdrawn)
 		require.Len(t, o.Get(id).WaitingFor, 1)

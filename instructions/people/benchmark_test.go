@@ -42,7 +42,7 @@ func BenchmarkNodes(b *testing.B) {
 							require.NoError(b, o.try(task, node.action, ""))
 						}
 					}
-					require.Equal(b, jobs.ExecutionCompleted, o.Get(id).Status)
+					require.Equal(b, jobs.ExecutionCompleted, o.Finish(id).Status)
 				}
 			})
 		}

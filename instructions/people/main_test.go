@@ -57,9 +57,20 @@ func (o *office) ask(kind, fields, input string) string {
   - {key: after, type: output, config: {value: <<jobsMapByNodeKey.ask>>}}`), input).ID
 }
 
+// rest waits until an execution has gone as far as it can: on a busy machine a
+// pass stops early, and the rest follows after its caller has been answered.
+func (o *office) rest(id string) {
+	o.t.Helper()
+	resting := func(execution jobs.Execution) bool { return execution.Status != jobs.ExecutionInProgress }
+	if !resting(o.Get(id)) {
+		o.Until(id, resting)
+	}
+}
+
 // tasks gives an execution's tasks, the oldest first.
 func (o *office) tasks(execution string) []engine.Task {
 	o.t.Helper()
+	o.rest(execution)
 	tasks, err := o.Tasks(context.Background(), engine.TaskFilter{Execution: execution, Limit: 2000})
 	require.NoError(o.t, err)
 	slices.Reverse(tasks)
@@ -79,6 +90,7 @@ func (o *office) standing(execution string) string {
 // task gives a user's latest task in an execution, whole.
 func (o *office) task(execution, user string) engine.Task {
 	o.t.Helper()
+	o.rest(execution)
 	tasks, err := o.Tasks(context.Background(), engine.TaskFilter{Execution: execution, Assignee: user, Limit: 1})
 	require.NoError(o.t, err)
 	require.Len(o.t, tasks, 1, "%s has no task", user)
@@ -99,6 +111,7 @@ func (o *office) vote(execution, votes string) {
 	for vote := range strings.FieldsSeq(votes) {
 		user, action, _ := strings.Cut(vote, ":")
 		require.NoError(o.t, o.try(o.task(execution, user), action, ""), vote)
+		o.rest(execution)
 	}
 }
 

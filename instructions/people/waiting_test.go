@@ -67,6 +67,7 @@ func TestOneYesPassesOneGate(t *testing.T) {
 			require.NoError(t, o.try(task, "approve", ""))
 			require.ErrorIs(t, o.try(task, "approve", ""), engine.ErrAnswered)
 		}
+		o.rest(id)
 		o.Restart(2 * time.Hour)
 		require.Equal(t, jobs.Aborted, o.failure(id).Status)
 		require.Equal(t, "lead items:aborted item[0] item[1]:aborted", o.Trace(id))
