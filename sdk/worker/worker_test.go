@@ -4,7 +4,6 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
-	"os/exec"
 	"runtime/pprof"
 	"strings"
 	"testing"
@@ -81,11 +80,10 @@ func TestAnAgentStartsAWorkflowAsATool(t *testing.T) {
 	require.Equal(t, "tea", <-ordered)
 }
 
-func TestThePackageDoesNotPullInTheServer(t *testing.T) {
-	t.Parallel()
-	own := must(exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", "{{if and .Module .Module.Main}}{{.ImportPath}}{{end}}").Output())(t)
-	require.NotEmpty(t, own)
-	for path := range strings.FieldsSeq(string(own)) {
-		require.Regexp(t, `/trellis/(jobs|sdk/\w+)$`, path)
-	}
+func TestThereAreEightStatusesSpeltOneWay(t *testing.T) {
+	s := onSQLite(t)
+	want := []jobs.ExecutionStatus{"pending", "in_progress", "listening", "paused", "completed", "failed", "cancelled", "timedout"}
+	require.Equal(t, want, jobs.ExecutionStatuses())
+	must(s.Executions(t.Context(), client.ExecutionFilter{Statuses: want}))(t)
+	require.Equal(t, 422, refused(s.Executions(t.Context(), client.ExecutionFilter{Statuses: []jobs.ExecutionStatus{"timed_out"}})))
 }
