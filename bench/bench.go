@@ -42,7 +42,7 @@ type bench struct {
 	cleanups  []func() error
 }
 
-// start readies the chosen engines. Call Close even if it fails.
+// start readies what the engines need. Call Close even if it fails.
 func (b *bench) start(ctx context.Context) (err error) {
 	if b.service, err = startService(ctx); err != nil {
 		return err
@@ -69,7 +69,10 @@ func (b *bench) start(ctx context.Context) (err error) {
 		}
 		b.cleanups = append(b.cleanups, b.postgres.Close)
 	}
+	return nil
+}
 
+func (b *bench) startEngines(ctx context.Context) error {
 	for _, name := range engineNames() {
 		if !b.options.uses(name) {
 			continue

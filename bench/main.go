@@ -40,6 +40,12 @@ func run(args []string) (err error) {
 	if err := b.start(ctx); err != nil {
 		return err
 	}
+	if len(opts.sizes) > 0 {
+		return b.measureSizes(ctx, os.Stdout)
+	}
+	if err := b.startEngines(ctx); err != nil {
+		return err
+	}
 	results, err := b.measureAll(ctx)
 	if len(results) == 0 {
 		return err

@@ -16,6 +16,10 @@ type options struct {
 	rounds      int
 	databaseURL string
 	binary      string
+	// sizes, if it names any, replaces the comparison.
+	sizes  []string
+	scale  float64
+	steady time.Duration
 }
 
 func parseOptions(args []string) (options, error) {
@@ -28,24 +32,30 @@ func parseOptions(args []string) (options, error) {
 	flags.IntVar(&o.rounds, "rounds", 3, "measurements to take the median of")
 	flags.StringVar(&o.databaseURL, "db", "", "`URL` of a PostgreSQL server to make scratch databases on (default a throwaway server)")
 	flags.StringVar(&o.binary, "trellis", "", "`path` of the program to measure (default a build of ../cmd/trellis)")
+	sizes := flags.String("size", "", "instead of comparing, measure Trellis at size: `all`, or some of "+strings.Join(sizeNames(), ", "))
+	flags.Float64Var(&o.scale, "scale", 1, "multiplies the counts of -size")
+	flags.DurationVar(&o.steady, "steady", 10*time.Minute, "the least `time` that -size history keeps its load up")
 	if err := flags.Parse(args); err != nil {
 		return o, err
 	}
 
 	o.workloads, o.engines = splitNames(*workloads), splitNames(*engines)
 	o.period = time.Duration(*seconds * float64(time.Second))
+	if o.sizes = splitNames(*sizes); *sizes == "all" {
+		o.sizes = sizeNames()
+	}
 	if *sqlite {
 		o.engines = append(o.engines, engineSQLite)
 	}
 	switch {
 	case flags.NArg() > 0:
 		return o, fmt.Errorf("unexpected argument %q; choose workloads with -workloads", flags.Arg(0))
-	case o.period <= 0 || o.rounds <= 0:
-		return o, errors.New("-seconds and -rounds must be above zero")
+	case o.period <= 0 || o.rounds <= 0 || o.scale <= 0:
+		return o, errors.New("-seconds, -rounds and -scale must be above zero")
 	case len(o.engines) == 0:
 		return o, errors.New("-engines names no engine")
 	}
-	return o, checkNames("engine", o.engines, engineNames())
+	return o, errors.Join(checkNames("engine", o.engines, engineNames()), checkNames("size", o.sizes, sizeNames()))
 }
 
 // uses reports whether any of the engines was chosen.

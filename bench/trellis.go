@@ -2,8 +2,10 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"net/http"
+	"os"
 
 	"github.com/trellis-workflow/trellis/sdk/client"
 	"github.com/trellis-workflow/trellis/sdk/worker"
@@ -22,7 +24,11 @@ func startTrellis(ctx context.Context, b *bench, databaseURL string) (*trellisEn
 	if err != nil {
 		return nil, err
 	}
-	server, err := startTrellisServer(ctx, b.binary, b.dir, databaseURL, plugins)
+	dir, err := os.MkdirTemp(b.dir, "server-")
+	if err != nil {
+		return nil, err
+	}
+	server, err := serverSetup{b.binary, dir, databaseURL, plugins, rand.Text(), rand.Text() + rand.Text()}.start(ctx)
 	if err != nil {
 		return nil, err
 	}

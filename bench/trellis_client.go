@@ -76,7 +76,7 @@ func (c *trellisClient) await(id string) (int64, error) {
 type yamlFile []byte
 
 // call sends body to target, a path or one of the server's own URLs, and decodes a 2xx answer
-// into reply. Either of the two may be nil.
+// into reply, or copies it to a string. Either of the two may be nil.
 func (c *trellisClient) call(method, target string, body, reply any) error {
 	request, response := fasthttp.AcquireRequest(), fasthttp.AcquireResponse()
 	defer fasthttp.ReleaseRequest(request)
@@ -104,7 +104,11 @@ func (c *trellisClient) call(method, target string, body, reply any) error {
 	if status := response.StatusCode(); status/100 != 2 {
 		return fmt.Errorf("%s %s: status %d: %s", method, target, status, response.Body())
 	}
-	if reply == nil {
+	switch reply := reply.(type) {
+	case nil:
+		return nil
+	case *string:
+		*reply = string(response.Body())
 		return nil
 	}
 	if err := json.Unmarshal(response.Body(), reply); err != nil {

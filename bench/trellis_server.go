@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
@@ -28,38 +27,33 @@ func buildTrellis(ctx context.Context, dir string) (binary string, err error) {
 
 // trellisServer is a running `trellis serve` with default settings.
 type trellisServer struct {
+	serverSetup
 	client  *trellisClient
-	token   string
 	logPath string
 	stop    context.CancelFunc
 	exited  chan struct{}
 	crash   error // why it exited unasked; read only after exited is closed
 }
 
-func startTrellisServer(ctx context.Context, binary, parentDir, databaseURL, plugins string) (*trellisServer, error) {
-	dir, err := os.MkdirTemp(parentDir, "server-")
-	if err != nil {
-		return nil, err
-	}
+// serverSetup is what stays the same when a server is started again, or joined by another.
+type serverSetup struct{ binary, dir, databaseURL, plugins, token, key string }
+
+func (setup serverSetup) start(ctx context.Context) (*trellisServer, error) {
 	address, err := freeAddress(ctx)
 	if err != nil {
 		return nil, err
 	}
-	log, err := os.Create(filepath.Join(dir, "log"))
+	log, err := os.CreateTemp(setup.dir, "log-")
 	if err != nil {
 		return nil, err
 	}
 	defer log.Close()
 
-	token := rand.Text()
 	ctx, stop := context.WithCancel(ctx)
-	serve := exec.CommandContext(ctx, binary, "serve", "--data", filepath.Join(dir, "data"), "--listen", address, "--plugins", plugins)
+	serve := exec.CommandContext(ctx, setup.binary, "serve", "--data", setup.dataDir(), "--listen", address, "--plugins", setup.plugins, "--db", setup.databaseURL)
 	// The caller's own settings would change what is measured, or lead to a database in real use.
 	serve.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "TRELLIS_") })
-	serve.Env = append(serve.Env, "TRELLIS_TOKEN="+token, "TRELLIS_KEY="+rand.Text()+rand.Text())
-	if databaseURL != "" {
-		serve.Args = append(serve.Args, "--db", databaseURL)
-	}
+	serve.Env = append(serve.Env, "TRELLIS_TOKEN="+setup.token, "TRELLIS_KEY="+setup.key)
 	serve.Stdout, serve.Stderr = log, log
 	serve.Cancel = func() error { return serve.Process.Signal(os.Interrupt) }
 	serve.WaitDelay = stopLimit
@@ -68,7 +62,7 @@ func startTrellisServer(ctx context.Context, binary, parentDir, databaseURL, plu
 		return nil, err
 	}
 
-	s := &trellisServer{client: newTrellisClient(address, token), token: token, logPath: log.Name(), stop: stop, exited: make(chan struct{})}
+	s := &trellisServer{serverSetup: setup, client: newTrellisClient(address, setup.token), logPath: log.Name(), stop: stop, exited: make(chan struct{})}
 	go func() {
 		defer close(s.exited)
 		if err := serve.Wait(); err != nil && !errors.Is(err, context.Canceled) {
@@ -80,6 +74,8 @@ func startTrellisServer(ctx context.Context, binary, parentDir, databaseURL, plu
 	}
 	return s, nil
 }
+
+func (setup serverSetup) dataDir() string { return filepath.Join(setup.dir, "data") }
 
 func freeAddress(ctx context.Context) (string, error) {
 	listener, err := listenOnLoopback(ctx)
@@ -102,7 +98,7 @@ func (s *trellisServer) awaitReady(ctx context.Context) error {
 			return errors.New("the server exited before it was ready")
 		case <-ctx.Done():
 			return s.withLog(fmt.Errorf("the server is not ready: %w", err))
-		case <-time.After(20 * time.Millisecond):
+		case <-time.After(5 * time.Millisecond):
 		}
 	}
 }
