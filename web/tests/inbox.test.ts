@@ -1,0 +1,62 @@
+import { expect } from "vitest";
+import { narrow, screenshot, test } from "./harness";
+
+const expense = `
+key: expense
+nodes:
+  - {key: tell, type: notification, config: {to: ada@example.com, title: Payroll closes on Friday, text: Send claims by noon.}}
+  - key: review
+    type: approval
+    config: {assignees: ada@example.com, title: "Train tickets <i>for</i> March", data: <<input>>, deadline: 3d}
+  - key: pay
+    type: manual
+    config:
+      assignees: ada@example.com
+      title: Pay it out
+      schema: {type: object, required: [reference], properties: {reference: {type: string, title: Bank reference}}}
+      actions: [{key: paid, title: Paid}]
+  - {key: done, type: output, config: {value: <<jobsMapByNodeKey>>}}`;
+
+test("someone with only tasks approves one and fills in another, on a phone", async ({ server, open }) => {
+  const ada = await server.addUser("Ada", "task-only");
+  await server.publish("expense", expense);
+  const input =
+    '{"claimNumber": 9007199254740993, "paidByCard": true, "trips": [{"to": "Leeds", "price": 84.5}, {"to": "York", "price": 61}]}';
+  const { id } = await server.start("expense", `{"input": ${input}}`);
+  const page = await open("/workflows", ada);
+  await page.setViewportSize(narrow);
+  await page.waitForURL("/inbox");
+  expect(await page.getByRole("link", { name: "Workflows" }).count()).toBe(0);
+
+  await page.getByRole("button", { name: "Updates (1)" }).click();
+  await page.getByRole("link", { name: "Payroll closes" }).click();
+  await page.getByText("Send claims by noon.").waitFor();
+  await page.getByRole("link", { name: "Inbox" }).click();
+  await page.getByRole("button", { name: "Updates", exact: true }).waitFor();
+  await page.getByRole("button", { name: "All" }).click();
+  const approval = page.getByRole("link", { name: "Train tickets <i>for</i> March" });
+  await approval.waitFor();
+  await screenshot(page, "inbox");
+
+  await approval.click();
+  await page.getByText("9007199254740993").waitFor();
+  await screenshot(page, "approval");
+  await page.getByLabel("Comment").fill("Within budget");
+  await page.getByRole("button", { name: "Approve" }).click();
+  await page.getByText("Answered: Approve").waitFor();
+
+  await page.getByRole("link", { name: "Inbox" }).click();
+  await page.getByRole("link", { name: "Pay it out" }).click();
+  await page.getByRole("button", { name: "Paid" }).click();
+  await page.getByRole("alert").waitFor();
+  await screenshot(page, "task");
+  await page.getByLabel("Bank reference").fill("TX-1");
+  await page.getByRole("button", { name: "Save for later" }).click();
+  await page.getByText("Saved for later").waitFor();
+  await page.reload();
+  await page.getByRole("button", { name: "Paid" }).click();
+  await page.getByText("Answered: Paid").waitFor();
+
+  const { output } = await server.call<{ output: unknown }>("GET", `/v1/executions/${id}?wait=20s`);
+  expect(output).toMatchObject({ review: { comment: "Within budget" }, pay: { values: { reference: "TX-1" } } });
+});
