@@ -21,7 +21,7 @@ export function TrialPanel({ trials, onClose }: { trials: Trials; onClose: () =>
   const { run } = trials;
   const [shown, setShown] = useState(jobsAtOnce);
   const outcome = useRef<HTMLDivElement>(null);
-  useEffect(() => outcome.current?.scrollIntoView({ block: "nearest" }), [run.data, run.error]);
+  useEffect(() => void outcome.current?.scrollIntoView({ block: "nearest" }), [run.data, run.error]);
 
   const errors = run.error instanceof ApiError ? run.error.errors : [];
   const inInput = errors.map((error) => error.path ?? "").filter((path) => /^input\b/.test(path));

@@ -33,6 +33,7 @@ export function useViewportOn(bounds: Box, focus: Box | undefined, focusKey: str
     const first = lastWidth.current === 0;
     const view = first ? overview(READABLE) : { ...flow.getViewport() };
     if (!first) view.x += (width - lastWidth.current) / 2;
+    if (bounds.height * view.zoom + 2 * MARGIN <= height) view.y = Math.max(view.y, MARGIN);
     lastWidth.current = width;
     const shift = (start: number, length: number, room: number) =>
       start >= MARGIN / 2 && start + length <= room - MARGIN ? 0 : room / 2 - start - length / 2;
