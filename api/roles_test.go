@@ -85,7 +85,7 @@ func TestNoRouteAsksLessThanItsKindMust(t *testing.T) {
 		case operation.is(` /v1`), operation.Role != "":
 			atLeast("viewer")
 		default:
-			assert.True(t, operation.is(` /(auth/.+|hooks/\{key\}|(callbacks|task-links)/\{token\}|healthz|readyz|openapi\.json)$`), "%s is public", operation.call)
+			assert.True(t, operation.is(` /(auth/.+|hooks/\{key\}|(callbacks|task-links)/\{token\}|healthz|readyz|metrics|openapi\.json)$`), "%s is public", operation.call)
 		}
 	}
 }
