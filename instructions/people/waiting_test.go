@@ -162,8 +162,8 @@ func TestARetriedExecutionDoesNotAskAgain(t *testing.T) {
 	require.NoError(t, err)
 	again, err := o.Retry(t.Context(), id, engine.RetryRequest{})
 	require.NoError(t, err)
-	require.Equal(t, "approved", o.result(again.Execution.ID)["outcome"])
-	require.Empty(t, o.standing(again.Execution.ID))
+	require.Equal(t, "approved", o.result(again.ID)["outcome"])
+	require.Empty(t, o.standing(again.ID))
 }
 
 func TestTasksGoWithTheirExecution(t *testing.T) {
