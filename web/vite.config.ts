@@ -6,7 +6,13 @@ const server = process.env.TRELLIS_URL ?? "http://127.0.0.1:7420";
 export default defineConfig({
   plugins: [react()],
   // The content security policy allows no data: URLs, so nothing is inlined.
-  build: { assetsInlineLimit: 0, modulePreload: { polyfill: false }, reportCompressedSize: false },
+  build: {
+    assetsInlineLimit: 0,
+    modulePreload: { polyfill: false },
+    reportCompressedSize: false,
+    chunkSizeWarningLimit: 700,
+    license: { fileName: "assets/licenses.txt" },
+  },
   server: { proxy: { "/v1": server, "/auth": server } },
   test: {
     include: ["src/**/*.test.ts", "tests/**/*.test.ts"],

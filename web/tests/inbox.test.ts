@@ -60,3 +60,25 @@ test("someone with only tasks approves one and fills in another, on a phone", as
   const { output } = await server.call<{ output: unknown }>("GET", `/v1/executions/${id}?wait=20s`);
   expect(output).toMatchObject({ review: { comment: "Within budget" }, pay: { values: { reference: "TX-1" } } });
 });
+
+test("a task is handed to someone else, who rejects it", async ({ server, open }) => {
+  const [ada, bo] = [await server.addUser("Ada", "operator"), await server.addUser("Bo", "task-only")];
+  await server.publish(
+    "leave",
+    "key: leave\nnodes: [{key: review, type: approval, config: {assignees: ada@example.com, title: A day off, delegable: true}}]",
+  );
+  const { id } = await server.start("leave");
+  const first = await open("/workflows", ada);
+  await first.getByRole("link", { name: "Inbox 1" }).click();
+  await first.getByRole("link", { name: "A day off" }).click();
+  await first.getByRole("button", { name: "Hand to someone else" }).click();
+  await first.getByLabel("Their email address").fill(bo.email);
+  await first.keyboard.press("Enter");
+  await first.getByText("Handed on to Bo").waitFor();
+
+  const second = await open("/inbox", bo);
+  await second.getByRole("link", { name: "A day off" }).click();
+  await second.getByRole("button", { name: "Reject" }).click();
+  await second.getByText("Answered: Reject").waitFor();
+  expect(await server.call("GET", `/v1/executions/${id}?wait=20s`)).toMatchObject({ error: { status: "rejected" } });
+});

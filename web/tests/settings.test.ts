@@ -60,8 +60,10 @@ test("a data source is tried before it is stored", async ({ server, open }) => {
   await page.keyboard.press("Enter");
   await page.getByRole("row", { name: /shop SQLite/ }).waitFor();
   await screenshot(page, "sources");
+});
 
-  await page.getByRole("link", { name: "Plugins" }).click();
-  await page.getByText("No plugins").waitFor();
+test.extend({ plugins: ["random-string"] })("plugins are listed with how they stand", async ({ open }) => {
+  const page = await open("/settings/plugins");
+  await page.getByRole("row", { name: /random-string.*Running/ }).waitFor();
   await screenshot(page, "plugins");
 });

@@ -21,11 +21,21 @@ const columns: Column<Execution>[] = [
       </Named>
     ),
   },
-  { title: "Status", cell: ({ status }) => <StatusBadge status={status} /> },
+  {
+    title: "Status",
+    cell: ({ status, createdAt }) => (
+      <>
+        <StatusBadge status={status} />
+        <div className="narrow-only small muted">
+          <Time value={createdAt} />
+        </div>
+      </>
+    ),
+  },
   {
     title: "Started by",
     kind: "extra",
-    cell: ({ trigger, parent, retryOf }) => (retryOf ? "retry" : parent ? "subflow" : (trigger ?? "call")),
+    cell: ({ trigger, parent, retryOf }) => (retryOf ? "retry" : parent ? "subflow" : (trigger ?? "request")),
   },
   { title: "Started", kind: "extra", cell: ({ createdAt }) => <Time value={createdAt} /> },
   {

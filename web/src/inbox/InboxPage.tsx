@@ -1,8 +1,9 @@
 import { CheckCheck, ChevronRight, Inbox } from "lucide-react";
 import { Link, useSearchParams } from "wouter";
 import { useMe, usePages } from "../api";
-import { Badge, classes, Empty, links, Loaded, LoadMore, Page, Segments, Time } from "../ui";
+import { classes, Empty, links, Loaded, LoadMore, Page, Segments } from "../ui";
 import "./inbox.css";
+import { Standing } from "./Standing";
 import { kinds, outcomeOf, pollEvery, useTaskCounts, type Task } from "./tasks";
 
 export function InboxPage() {
@@ -66,7 +67,7 @@ function Tasks() {
 }
 
 function Item({ task }: { task: Task }) {
-  const { label, icon: Icon } = kinds[task.kind];
+  const { icon: Icon } = kinds[task.kind];
   const outcome = outcomeOf(task);
   return (
     <Link href={links.task(task.id)} className={classes("task-item", !task.read && !outcome && "unread")}>
@@ -76,18 +77,7 @@ function Item({ task }: { task: Task }) {
       <span className="grow">
         <span className="task-title">{task.title}</span>
         <span className="row wrap small muted">
-          <span>
-            {label} · <Time value={task.createdAt} />
-          </span>
-          {outcome ? (
-            <Badge tone={outcome.tone}>{outcome.label}</Badge>
-          ) : (
-            task.dueAt && (
-              <Badge tone="warning">
-                Due <Time value={task.dueAt} />
-              </Badge>
-            )
-          )}
+          <Standing task={task} />
         </span>
       </span>
       <ChevronRight className="faint" aria-hidden />

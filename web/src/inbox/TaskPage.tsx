@@ -2,10 +2,11 @@ import { ArrowLeft } from "lucide-react";
 import { useEffect } from "react";
 import { Link } from "wouter";
 import { api, isObject, useAction, useApi, useCan, useMe } from "../api";
-import { Badge, links, Loaded, Notice, Time, useTitle } from "../ui";
+import { links, Loaded, Notice, Time, useTitle } from "../ui";
 import { Answer } from "./Answer";
 import { Details } from "./Details";
-import { kinds, outcomeOf, pollEvery, taskPaths, type Task } from "./tasks";
+import { Standing } from "./Standing";
+import { pollEvery, taskPaths, type Task } from "./tasks";
 
 export function TaskPage({ id }: { id: string }) {
   const task = useApi("/v1/tasks/{id}", { path: { id } }, { refetchInterval: pollEvery, gcTime: 0 });
@@ -30,7 +31,6 @@ function TaskView({ task }: { task: Task }) {
   const { id, form, decision } = task;
   const viewer = useCan("viewer");
   const mine = useMe().user?.id === task.assignee.id;
-  const outcome = outcomeOf(task);
   const { mutate: markRead } = useAction(() => api.post("/v1/tasks/{id}/read", { path: { id } }), {
     refresh: taskPaths,
     inline: true,
@@ -44,18 +44,7 @@ function TaskView({ task }: { task: Task }) {
       <header className="task-header">
         <h1 className="prose">{task.title}</h1>
         <div className="row wrap muted">
-          <span>
-            {kinds[task.kind].label} · <Time value={task.createdAt} />
-          </span>
-          {outcome ? (
-            <Badge tone={outcome.tone}>{outcome.label}</Badge>
-          ) : (
-            task.dueAt && (
-              <Badge tone="warning">
-                Due <Time value={task.dueAt} />
-              </Badge>
-            )
-          )}
+          <Standing task={task} />
           {viewer && <Link href={links.execution(task.execution)}>View execution</Link>}
         </div>
       </header>

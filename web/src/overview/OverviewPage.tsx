@@ -14,6 +14,7 @@ import {
   Table,
   type Column,
 } from "../ui";
+import { BeginButtons } from "../workflows/BeginButtons";
 import { useCatalogue } from "../workflows/catalogue";
 import { Examples } from "../workflows/Examples";
 import { Chart } from "./Chart";
@@ -61,18 +62,7 @@ export function OverviewPage() {
     />
   );
   return (
-    <Page
-      title="Overview"
-      actions={
-        fresh ? (
-          <Link href="/workflows" className="button">
-            Start from scratch, or import
-          </Link>
-        ) : (
-          choice
-        )
-      }
-    >
+    <Page title="Overview" actions={fresh ? <BeginButtons /> : choice}>
       <FirstUser />
       {fresh ? (
         <Examples />

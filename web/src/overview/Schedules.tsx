@@ -11,7 +11,17 @@ const columns: Column<Schedule>[] = [
     title: "Schedule",
     kind: "main",
     cell: ({ workflow, cron, every, timezone }) => (
-      <Named detail={every ? `Every ${every}` : [cron, timezone].filter(Boolean).join(" · ")}>
+      <Named
+        detail={
+          every ? (
+            `Every ${every}`
+          ) : (
+            <>
+              <code>{cron}</code> {timezone}
+            </>
+          )
+        }
+      >
         <Link className="row-link" href={links.workflow(workflow)}>
           {workflow}
         </Link>

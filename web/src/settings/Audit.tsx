@@ -9,10 +9,24 @@ const columns: Column<Entry>[] = [
   {
     title: "Operation",
     kind: "main",
-    cell: ({ operation, actor, target, details = {} }) => {
-      const detail = [target, ...Object.entries(details).map((pair) => pair.join(": "))].join(" · ");
+    cell: ({ operation, actor, at, target, details = {} }) => {
+      const detail = [
+        target,
+        ...Object.entries(details)
+          .sort()
+          .map((pair) => pair.join(": ")),
+      ].join(" · ");
       return (
-        <Named detail={<span title={detail}>{detail}</span>}>
+        <Named
+          detail={
+            <span title={detail}>
+              <span className="narrow-only">
+                <Time value={at} /> ·{" "}
+              </span>
+              {detail}
+            </span>
+          }
+        >
           {operation} <span className="small muted">by {actor || "an unknown caller"}</span>
         </Named>
       );

@@ -25,7 +25,7 @@ interface CollectionProps<Item> {
 /** A table of named things that an admin adds, changes and removes. */
 export function Collection<Item extends { name: string; id?: string }>(props: CollectionProps<Item>) {
   const { noun, icon, intro, query, columns, Editor, fixed, removal } = props;
-  const [editing, setEditing] = useState<{ item?: Item }>();
+  const [editing, setEditing] = useState<{ item?: Item; others: Item[] }>();
   const [removing, setRemoving] = useState<Item>();
   const remove = useAction(
     async () => {
@@ -34,6 +34,7 @@ export function Collection<Item extends { name: string; id?: string }>(props: Co
     },
     { inline: true, onSuccess: () => setRemoving(undefined) },
   );
+  const edit = (item?: Item) => setEditing({ item, others: query.data ?? [] });
   function askToRemove(item: Item) {
     remove.reset();
     setRemoving(item);
@@ -45,7 +46,7 @@ export function Collection<Item extends { name: string; id?: string }>(props: Co
       <Menu
         label={`Actions for ${item.name}`}
         items={[
-          !fixed && { label: "Edit", icon: Pencil, onSelect: () => setEditing({ item }) },
+          !fixed && { label: "Edit", icon: Pencil, onSelect: () => edit(item) },
           { label: removal.verb, icon: Trash2, danger: true, onSelect: () => askToRemove(item) },
         ]}
       />
@@ -55,7 +56,7 @@ export function Collection<Item extends { name: string; id?: string }>(props: Co
     <>
       <div className="row">
         <p className="grow muted">{intro}</p>
-        <Button variant="primary" icon={Plus} disabled={!query.data} onClick={() => setEditing({})}>
+        <Button variant="primary" icon={Plus} disabled={!query.data} onClick={() => edit()}>
           Add {noun}
         </Button>
       </div>
@@ -68,7 +69,7 @@ export function Collection<Item extends { name: string; id?: string }>(props: Co
           )
         }
       </Loaded>
-      {editing && <Editor item={editing.item} others={query.data ?? []} onClose={() => setEditing(undefined)} />}
+      {editing && <Editor {...editing} onClose={() => setEditing(undefined)} />}
       {removing && (
         <ActionDialog
           title={`${removal.verb} ${removing.name}?`}

@@ -18,8 +18,6 @@ const sections = [
   { name: "audit", title: "Audit log", Content: Audit },
 ];
 
-const reveal = (tab: HTMLElement | null) => void tab?.scrollIntoView({ block: "nearest", inline: "center" });
-
 export function SettingsPage({ section }: { section: string }) {
   const current = sections.find(({ name }) => name === section);
   if (!useCan("admin")) return <Empty icon={Lock} title="Settings are for admins" />;
@@ -28,11 +26,7 @@ export function SettingsPage({ section }: { section: string }) {
     <Page title="Settings">
       <nav className="tabs" aria-label="Settings">
         {sections.map(({ name, title }) => (
-          <Link
-            key={name}
-            href={`/settings/${name}`}
-            {...(name === section && { "aria-current": "page", ref: reveal })}
-          >
+          <Link key={name} href={`/settings/${name}`} aria-current={name === section ? "page" : undefined}>
             {title}
           </Link>
         ))}

@@ -1,12 +1,11 @@
-import { Plus, SearchX, Upload } from "lucide-react";
+import { SearchX } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { api, useAction, useCan } from "../api";
-import { Badge, Button, Empty, links, Loaded, Named, Page, Switch, Table, Time, type Column } from "../ui";
+import { Badge, Empty, links, Loaded, Named, Page, Switch, Table, Time, type Column } from "../ui";
+import { BeginButtons } from "./BeginButtons";
 import { useCatalogue, workflowPaths, type Entry } from "./catalogue";
 import { Examples } from "./Examples";
-import { ImportDialog } from "./ImportDialog";
-import { NewDialog } from "./NewDialog";
 import { WorkflowMenu } from "./WorkflowMenu";
 
 const columns: Column<Entry>[] = [
@@ -32,22 +31,10 @@ const columns: Column<Entry>[] = [
 
 export function WorkflowsPage() {
   const catalogue = useCatalogue();
-  const editor = useCan("editor");
-  const [dialog, setDialog] = useState<"new" | "import">();
   const [search, setSearch] = useState("");
   const matches = (entry: Entry) => `${entry.title} ${entry.key}`.toLowerCase().includes(search.trim().toLowerCase());
-  const actions = editor && (
-    <>
-      <Button icon={Upload} onClick={() => setDialog("import")}>
-        Import
-      </Button>
-      <Button icon={Plus} variant="primary" onClick={() => setDialog("new")}>
-        New workflow
-      </Button>
-    </>
-  );
   return (
-    <Page title="Workflows" actions={actions}>
+    <Page title="Workflows" actions={<BeginButtons />}>
       <Loaded query={catalogue}>
         {(entries) =>
           entries.length === 0 ? (
@@ -72,8 +59,6 @@ export function WorkflowsPage() {
           )
         }
       </Loaded>
-      {dialog === "new" && <NewDialog onClose={() => setDialog(undefined)} />}
-      {dialog === "import" && <ImportDialog onClose={() => setDialog(undefined)} />}
     </Page>
   );
 }
