@@ -187,7 +187,7 @@ func TestATimeRunsOnceWhereverItsServerGoesDown(t *testing.T) {
 	t.Parallel()
 	dbtest.Each(t, func(t *testing.T, url string) {
 		for _, stores := range []bool{false, true} {
-			trigger := faulty{Watcher: schedule.New(), stores: stores, broken: new(atomic.Bool), reached: new(atomic.Bool)}
+			trigger := faulty{Watcher: schedule.New(nil), stores: stores, broken: new(atomic.Bool), reached: new(atomic.Bool)}
 			trigger.broken.Store(true)
 			h := enginetest.Open(t, engine.Config{Database: url, DataDir: t.TempDir(), Key: "a key for tests", Triggers: []triggers.Trigger{trigger}})
 			key := h.Apply(fmt.Sprintf("key: w%t\ntriggers: [{type: faulty, config: {every: 1h, count: 1}}]", stores) + echo)

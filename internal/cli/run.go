@@ -85,11 +85,14 @@ func (r *run) execute(ctx context.Context, eng *engine.Engine) error {
 			return fmt.Errorf("--env %s: %w", name, err)
 		}
 	}
-	if _, _, err := eng.Publish(ctx, r.file.data); err != nil {
-		return err
+	// Without its triggers, which would start more executions and leave things in a source.
+	parsed, _ := nodes.Parse(r.file.data) // it has been validated
+	parsed.Workflow.Triggers = nil
+	definition, err := parsed.Workflow.JSON()
+	if err == nil {
+		_, _, err = eng.Publish(ctx, definition)
 	}
-	// Its triggers must neither start more executions nor leave anything in a source.
-	if _, err := eng.SetEnabled(ctx, r.file.Key, false); err != nil {
+	if err != nil {
 		return err
 	}
 	for name, url := range r.Sources {
