@@ -22,7 +22,7 @@ func rootCommand() *cobra.Command {
 		Version: version(),
 		Example: `  trellis run examples/hello.yaml
   trellis serve &
-  trellis apply examples/
+  trellis apply examples/hello.yaml
   trellis start hello --input '{"name": "Ada"}' --wait`,
 	}
 	root.AddCommand(
