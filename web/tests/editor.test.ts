@@ -97,12 +97,16 @@ test("a form keeps every digit, and takes fields by name", async ({ server, open
 test("the YAML view saves what is sound, and names the line of what is not", async ({ server, open }) => {
   await server.publish("order", order);
   const page = await open("/workflows/order");
+  async function retype(file: string) {
+    await field(page, "The workflow as YAML").press("Control+a");
+    await page.keyboard.insertText(file);
+  }
   await button(page, "YAML").click();
-  await field(page, "The workflow as YAML").fill("key: order\nnodes:\n  - {key: only, type: end, colour: red}");
+  await retype("key: order\nnodes:\n  - {key: only, type: end, colour: red}");
   await page.getByText(/Line 3: .*Unknown field colour/).waitFor();
   await screenshot(page, "editor-yaml");
   await graph(server).toBe("total large(then: ask) done");
-  await field(page, "The workflow as YAML").fill("key: order\nnodes:\n  - {key: only, type: end}");
+  await retype("key: order\nnodes:\n  - {key: only, type: end}");
   await button(page, "Graph").click();
   await card(page, "only").waitFor();
   await graph(server).toBe("only");

@@ -16,6 +16,20 @@ interface PaletteProps {
   onClose: () => void;
 }
 
+/** These lead their groups. */
+const commonest = [
+  "condition",
+  "loop",
+  "parallel",
+  "delay",
+  "try",
+  "output",
+  "calculation",
+  "script",
+  "request",
+  "approval",
+];
+const rarity = ({ type }: Instruction) => (commonest.includes(type) ? commonest.indexOf(type) : commonest.length);
 const order = [...groups.keys()];
 const rank = ({ group }: Instruction) => (order.includes(group) ? order.indexOf(group) : order.length);
 
@@ -39,6 +53,7 @@ export function Palette({ at, anchor, onChoose, onClose }: PaletteProps) {
         closeness(a, search) - closeness(b, search) ||
         rank(a) - rank(b) ||
         Number(!!reasons.get(a.type)) - Number(!!reasons.get(b.type)) ||
+        rarity(a) - rarity(b) ||
         a.title.localeCompare(b.title),
     );
   const byGroup = Map.groupBy(found, ({ group }) => (search ? "" : (groups.get(group)?.title ?? labelOf(group))));

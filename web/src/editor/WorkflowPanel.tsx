@@ -118,7 +118,7 @@ function Triggers({ problems }: { problems: Problem[] }) {
           }
         />
       )}
-      <p className="field-hint">With or without triggers, it can be started by hand and through the API.</p>
+      <p className="field-hint">It can always be started by hand and through the API.</p>
     </div>
   );
 }

@@ -1,5 +1,5 @@
 import { yaml } from "@codemirror/lang-yaml";
-import { linter, lintGutter, type Diagnostic } from "@codemirror/lint";
+import { linter, type Diagnostic } from "@codemirror/lint";
 import type { Text } from "@codemirror/state";
 import { lineNumbers } from "@codemirror/view";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
@@ -10,7 +10,7 @@ import type { Problem } from "../forms/schema";
 import { Loaded } from "../ui";
 import { useEditor } from "./context";
 
-const basics = [yaml(), lineNumbers(), lintGutter()];
+const basics = [yaml(), lineNumbers()];
 
 const wording = ({ message, suggestion }: Problem) => sentence([message, suggestion].filter(Boolean).join("; "));
 

@@ -4,7 +4,7 @@ import { isObject } from "../api";
 import { Button, IconButton, Segments } from "../ui";
 import { FormContext, VariablesContext, type ControlProps } from "./context";
 import { asSchema } from "./schema";
-import { asJson, asRows, asScalar, asText, isStructure, useSpelling } from "./spelling";
+import { asAnything, asJson, asRows, asScalar, asText, isStructure, useSpelling } from "./spelling";
 import { useSuggestions } from "./suggestions";
 import { Suggestions, TextControl, Unreadable } from "./TextControl";
 
@@ -133,7 +133,7 @@ function Item({ value, onChange, ...props }: Omit<ControlProps, "problems">) {
     <div className="grow">
       <TextControl
         {...props}
-        spelling={props.schema.type === "string" ? asText : asScalar}
+        spelling={props.schema.type === "string" ? asText : asAnything}
         value={value === "" ? undefined : value}
         onChange={(next) => onChange(next === undefined ? "" : next)}
         problems={[]}

@@ -34,6 +34,15 @@ const colours = HighlightStyle.define([
   { tag: tags.comment, color: "var(--text-faint)", fontStyle: "italic" },
 ]);
 
+// Left to itself, Chromium gives text typed over a coloured selection an inline style, against the page's policy.
+const typeOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== "insertText" || !data || view.state.readOnly || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
+
 const settings = new Compartment();
 const fromOutside = Annotation.define<boolean>();
 
@@ -52,6 +61,7 @@ export function Code(props: CodeProps) {
         EditorView.cspNonce.of(styleNonce()),
         EditorView.lineWrapping,
         tooltips({ position: "fixed" }),
+        typeOverSelection,
         history(),
         bracketMatching(),
         syntaxHighlighting(colours),

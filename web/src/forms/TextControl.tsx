@@ -10,7 +10,7 @@ import { Code, type CodeHandle } from "./Code";
 import { FormContext, VariablesContext, type ControlProps } from "./context";
 import { useSuggestions, type Suggestion } from "./suggestions";
 import { typeOf, type Schema } from "./schema";
-import { asJson, asScalar, asText, isNumber, useSpelling, type Spelling } from "./spelling";
+import { asAnything, asJson, asScalar, asText, isNumber, useSpelling, type Spelling } from "./spelling";
 import { VariablePicker } from "./VariablePicker";
 import { flatten, variableSupport, type Syntax, type Variable } from "./variables";
 
@@ -87,7 +87,7 @@ export function TextControl({ spelling, ...props }: ControlProps & { spelling: S
             onChange={type}
             className={classes(mono && "mono", tall && "tall")}
           />
-          {spelling === asScalar && isNumber(value) && <span className="form-type">number</span>}
+          {[asScalar, asAnything].includes(spelling) && isNumber(value) && <span className="form-type">number</span>}
           {variables && !disabled && (
             <VariablePicker {...{ label, variables }} onPick={insert} onClosed={() => code.current?.focus()} />
           )}

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { problemsOutside, problemsUnder } from "./schema";
-import { asRows, asScalar } from "./spelling";
+import { asAnything, asRows } from "./spelling";
 
 test.each(
   [
@@ -19,7 +19,7 @@ test.each(
     { $gt: 1 },
     [1],
   ].map((value) => [value]),
-)("%j is read back as it was shown", (value) => expect(asScalar.read(asScalar.show(value))).toEqual(value));
+)("%j is read back as it was shown", (value) => expect(asAnything.read(asAnything.show(value))).toEqual(value));
 
 test("rows with one name are refused, so that neither is lost unseen", () => {
   expect(() =>

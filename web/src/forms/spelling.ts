@@ -31,10 +31,11 @@ export function useSpelling<Shown>(spelling: Spelling<Shown>, value: unknown, on
 
 const numeral = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
 
-function looksLikeJson(text: string): boolean {
-  if (!/^[[{]/.test(text)) return numeral.test(text) || /^(true|false|null)$/.test(text);
+const isScalarJson = (text: string) => numeral.test(text) || /^(true|false|null)$/.test(text);
+
+function isJson(text: string): boolean {
   try {
-    return isStructure(parseJson(text));
+    return isScalarJson(text) || (/^[[{]/.test(text) && isStructure(parseJson(text)));
   } catch {
     return false;
   }
@@ -53,14 +54,19 @@ export const asNumber: Spelling<string> = {
   read: (text) => (numeral.test(text.trim()) ? parseNumber(text.trim()) : text || undefined),
 };
 
-/** As in YAML, 5, true and {"a": 1} are not text, unless they are quoted. */
-export const asScalar: Spelling<string> = {
-  show: (value) => (typeof value === "string" && looksLikeJson(unquoted(value)) ? `"${value}"` : asText.show(value)),
-  read: (text) => {
-    if (looksLikeJson(text)) return parseJson(text);
-    return /^".*"$/.test(text) && looksLikeJson(unquoted(text)) ? text.slice(1, -1) : text || undefined;
-  },
-};
+/** Text, except for what looks like another value and is not quoted, as in YAML. */
+function asTextUnless(looksOther: (text: string) => boolean): Spelling<string> {
+  return {
+    show: (value) => (typeof value === "string" && looksOther(unquoted(value)) ? `"${value}"` : asText.show(value)),
+    read: (text) => {
+      if (looksOther(text)) return parseJson(text);
+      return /^".*"$/.test(text) && looksOther(unquoted(text)) ? text.slice(1, -1) : text || undefined;
+    },
+  };
+}
+
+export const asScalar = asTextUnless(isScalarJson);
+export const asAnything = asTextUnless(isJson);
 
 export const asJson: Spelling<string> = {
   show: (value) => (value === undefined ? "" : toJson(value, toJson(value).length > 40 ? 2 : 0)),

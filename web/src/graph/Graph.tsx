@@ -171,6 +171,7 @@ function Canvas({ onSelect, focus, editing, children, ...scene }: GraphProps) {
         translateExtent={extent}
       >
         <ViewportPortal>
+          {editing && definition.nodes.length === 0 && <p className="graph-hint">Add the first node here</p>}
           <svg className="graph-wires" aria-hidden>
             <path d={wires.all} />
             <path d={wires.taken} className="taken" />

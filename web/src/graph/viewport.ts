@@ -33,6 +33,13 @@ export function useViewportOn(bounds: Box, focus: Box | undefined, focusKey: str
     const first = lastWidth.current === 0;
     const view = first ? overview(READABLE) : { ...flow.getViewport() };
     if (!first) view.x += (width - lastWidth.current) / 2;
+    if (bounds.width * view.zoom + MARGIN <= width) {
+      const [least, most] = [
+        MARGIN / 2 - bounds.x * view.zoom,
+        width - MARGIN / 2 - (bounds.x + bounds.width) * view.zoom,
+      ];
+      view.x = Math.min(Math.max(view.x, least), most);
+    }
     if (bounds.height * view.zoom + 2 * MARGIN <= height) view.y = Math.max(view.y, MARGIN);
     lastWidth.current = width;
     const shift = (start: number, length: number, room: number) =>
@@ -46,7 +53,7 @@ export function useViewportOn(bounds: Box, focus: Box | undefined, focusKey: str
   const placed = focus !== undefined;
   useEffect(() => {
     if (width > 0 && height > 0) follow();
-  }, [width, height, focusKey, placed]);
+  }, [width, height, focusKey, placed, bounds.width]);
 
   return () => void flow.setViewport(overview(MIN_ZOOM), glide());
 }
