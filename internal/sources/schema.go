@@ -1,7 +1,6 @@
 package sources
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -46,12 +45,13 @@ const (
 )
 
 var typeNames = map[valueSort]string{
+	sortOther: "other", sortAny: "other",
 	sortText: "text", sortInteger: "integer", sortDecimal: "number", sortFloat: "number", sortShort: "number", sortBoolean: "boolean",
 	sortDate: TypeDate, sortWallTime: TypeDateTime, sortInstant: "timestamp", sortJSON: "json", sortBytes: "bytes",
 }
 
 // Type names what the column holds, in the same words for every database.
-func (c *Column) Type() (name string, array bool) { return cmp.Or(typeNames[c.sort], "other"), c.array }
+func (c *Column) Type() (name string, array bool) { return typeNames[c.sort], c.array }
 
 // Key lists the columns of the primary key.
 func (t *Table) Key() (names []string) {

@@ -145,7 +145,7 @@ var sqliteSorts = []struct {
 }{
 	{"BOOL", sortBoolean}, {"JSON", sortJSON}, {"DATETIME", sortInstant}, {"TIMESTAMP", sortInstant}, {"DATE", sortDate},
 	{"POINT", sortAny}, {"INTERVAL", sortAny}, {"INT", sortShort}, {"CHAR", sortText}, {"CLOB", sortText}, {"TEXT", sortText}, {"BLOB", sortBytes},
-	{"REAL", sortShort}, {"FLOA", sortShort}, {"DOUB", sortShort}, {"DEC", sortShort}, {"NUM", sortShort},
+	{"REAL", sortShort}, {"FLOA", sortShort}, {"DOUBLE", sortShort}, {"DEC", sortShort}, {"NUM", sortShort},
 }
 
 func (sqlite) typeOf(name string) columnType {

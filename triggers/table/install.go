@@ -42,7 +42,9 @@ func (t *trigger) Verify(ctx context.Context, config any) (refusal error) {
 func (t *trigger) Install(ctx context.Context, host triggers.Host) {
 	wanted := watchesOf(host.Subscriptions())
 	for name := range t.settled.Range {
-		wanted[name.(string)] = wanted[name.(string)] // so that one which has lost its watches is visited too
+		if _, still := wanted[name.(string)]; !still {
+			wanted[name.(string)] = nil // its triggers are to go
+		}
 	}
 	var installs sync.WaitGroup
 	for name, watches := range wanted {
