@@ -10,7 +10,11 @@ export default defineConfig(
   hooks.configs.flat.recommended,
   {
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
-    rules: { eqeqeq: ["error", "always", { null: "ignore" }] },
+    rules: {
+      eqeqeq: ["error", "always", { null: "ignore" }],
+      // It reports only what the React Compiler would skip, and the build does not use that.
+      "react-hooks/preserve-manual-memoization": "off",
+    },
   },
   {
     files: ["src/**"],

@@ -175,6 +175,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/metrics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read Prometheus metrics; those that name workflows, node types or plugins need a viewer's token */
+        get: operations["metrics"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/openapi.json": {
         parameters: {
             query?: never;
@@ -1240,6 +1257,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/workers/steps": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Store the steps of several events, each of which stands or falls alone */
+        post: operations["storeStepsOfMany"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/workflows": {
         parameters: {
             query?: never;
@@ -1784,6 +1818,15 @@ export interface components {
             deliveries: components["schemas"]["Delivery"][];
             /** @description What the sync workflows' response-message nodes said. */
             messages: string[];
+        };
+        EventSteps: {
+            event: string;
+            /**
+             * Format: int64
+             * @description Makes the call safe to repeat: it is ignored unless this is higher than in the delivery's last call.
+             */
+            sequence?: number;
+            steps: components["schemas"]["NewStep"][];
         };
         EventUpdate: {
             /** @description An interim output, which a cancel discards. */
@@ -2368,7 +2411,7 @@ export interface components {
             /** @description When one workflow is read, the node types that it needs and the server lacks. */
             missingTypes?: string[];
             title: string;
-            /** @description How the current version's triggers stand, when one workflow is read. */
+            /** @description How the current version's triggers stand, when one workflow is read or saved. */
             triggers?: components["schemas"]["TriggerState"][];
             /**
              * Format: date-time
@@ -2486,6 +2529,17 @@ export interface components {
             name: string;
             /** @description A JSON Schema that the answer must pass. */
             schema?: unknown;
+        };
+        StepsOfMany: {
+            items: components["schemas"]["EventSteps"][];
+        };
+        StepsOutcome: {
+            problem?: components["schemas"]["Problem"];
+            /** @enum {string} */
+            status?: "pending" | "in_progress" | "listening" | "paused" | "completed" | "failed" | "cancelled" | "timedout";
+        };
+        StepsOutcomes: {
+            items: components["schemas"]["StepsOutcome"][];
         };
         StepsRequest: {
             /**
@@ -2797,7 +2851,7 @@ export interface components {
             /** @description When one workflow is read, the node types that it needs and the server lacks. */
             missingTypes?: string[];
             title: string;
-            /** @description How the current version's triggers stand, when one workflow is read. */
+            /** @description How the current version's triggers stand, when one workflow is read or saved. */
             triggers?: components["schemas"]["TriggerState"][];
             /**
              * Format: date-time
@@ -3156,6 +3210,33 @@ export interface operations {
                         [key: string]: unknown;
                     };
                 };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    metrics: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The metrics, in Prometheus's text format. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description A problem. */
             default: {
@@ -5672,6 +5753,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["WorkerEvents"];
+                };
+            };
+            /** @description A problem. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    storeStepsOfMany: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StepsOfMany"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StepsOutcomes"];
                 };
             };
             /** @description A problem. */

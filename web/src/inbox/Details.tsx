@@ -12,7 +12,7 @@ export function Details({ value }: { value: unknown }) {
   if (Array.isArray(value) && value.length > 0) {
     return (
       <ul className="task-values">
-        {value.map((item, index) => (
+        {value.map((item: unknown, index) => (
           <li key={index}>
             <Details value={item} />
           </li>

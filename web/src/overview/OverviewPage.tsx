@@ -62,7 +62,15 @@ export function OverviewPage() {
     />
   );
   return (
-    <Page title="Overview" actions={fresh ? <BeginButtons /> : choice}>
+    <Page
+      title="Overview"
+      actions={
+        <>
+          {!fresh && choice}
+          <BeginButtons />
+        </>
+      }
+    >
       <FirstUser />
       {fresh ? (
         <Examples />

@@ -13,7 +13,7 @@ export function Page({ title, actions, children }: { title: string; actions?: Re
     <div className="page">
       <header className="page-header">
         <h1>{title}</h1>
-        {actions && <div className="row">{actions}</div>}
+        {actions && <div className="row wrap">{actions}</div>}
       </header>
       {children}
     </div>
