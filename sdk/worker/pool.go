@@ -37,11 +37,18 @@ func (p *pool) store(ctx context.Context, steps client.EventSteps) jobs.Executio
 	own := &pooled{steps, make(chan jobs.ExecutionStatus, 1)}
 	p.mu.Lock()
 	p.queue = append(p.queue, own)
-	if p.calls < pooledCalls {
+	leads := p.calls < pooledCalls
+	if leads {
 		p.calls++
-		go p.send(context.WithoutCancel(ctx))
 	}
 	p.mu.Unlock()
+	if leads {
+		// On this goroutine, which spares an idle worker two changes of goroutine a step.
+		if taken := p.take(); len(taken) > 0 {
+			p.send(ctx, taken)
+			p.goOn(context.WithoutCancel(ctx))
+		}
+	}
 	select {
 	case status := <-own.stored:
 		return status
@@ -50,21 +57,30 @@ func (p *pool) store(ctx context.Context, steps client.EventSteps) jobs.Executio
 	}
 }
 
-func (p *pool) send(ctx context.Context) {
-	for taken := p.take(); len(taken) > 0; taken = p.take() {
-		items := make([]client.EventSteps, len(taken))
-		for i, one := range taken {
-			items[i] = one.steps
-		}
-		bounded, cancel := context.WithTimeout(ctx, callTimeout)
-		outcomes, err := p.client.StoreStepsOfMany(bounded, items)
-		cancel()
-		for i, one := range taken {
-			if err == nil {
-				one.stored <- outcomes[i].Status
+// goOn sends whatever has queued up, in the background, until nothing has.
+func (p *pool) goOn(ctx context.Context) {
+	if taken := p.take(); len(taken) > 0 {
+		go func() {
+			for ; len(taken) > 0; taken = p.take() {
+				p.send(ctx, taken)
 			}
-			close(one.stored)
+		}()
+	}
+}
+
+func (p *pool) send(ctx context.Context, taken []*pooled) {
+	items := make([]client.EventSteps, len(taken))
+	for i, one := range taken {
+		items[i] = one.steps
+	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	outcomes, err := p.client.StoreStepsOfMany(ctx, items)
+	for i, one := range taken {
+		if err == nil {
+			one.stored <- outcomes[i].Status
 		}
+		close(one.stored)
 	}
 }
 
