@@ -134,6 +134,14 @@ func TestAPlaceOffersWhatATriggerDeclaresBeforeAnyRun(t *testing.T) {
 	require.Contains(t, variablePaths("", place.Variables), "context.event.name")
 }
 
+func TestADraftsProblemsAreLocatedInTheFileThatWasPut(t *testing.T) {
+	f := setup(t)
+	draft, err := f.SaveDraft(t.Context(), "late", "", []byte("key: late\n\n\n\n\nnodes: [{key: a, type: calculation}]"))
+	require.NoError(t, err)
+	require.Len(t, draft.Problems, 1)
+	require.Equal(t, 6, draft.Problems[0].Line)
+}
+
 func TestATrialStoresNothing(t *testing.T) {
 	f, ctx := setup(t), t.Context()
 	_, err := f.SaveDraft(ctx, "order", "", []byte(strings.Replace(orderFile, "nodes:\n", "nodes:\n  - {key: wait, type: delay, config: {duration: 30d}}\n", 1)))

@@ -104,7 +104,12 @@ func (e *Engine) SaveDraft(ctx context.Context, key, revision string, data []byt
 	if file.Workflow.Key != key {
 		return Draft{}, file.Locate(invalid("key", "the file's key is %s, but it is being saved as %.200q", file.Workflow.Key, key))
 	}
-	return e.replaceDraft(ctx, revision, file.Workflow)
+	draft, err := e.replaceDraft(ctx, revision, file.Workflow)
+	for i, problem := range draft.Problems {
+		problem.Line = 0 // it is wanted in this file, however that is laid out
+		draft.Problems[i].Problem = file.Locate(nodes.Problems{problem.Problem})[0]
+	}
+	return draft, err
 }
 
 func (e *Engine) replaceDraft(ctx context.Context, revision string, definition *nodes.Workflow) (Draft, error) {

@@ -2,6 +2,7 @@ package nodes
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 )
 
@@ -152,10 +153,13 @@ func (w *Workflow) keySet() map[string]bool {
 	return keys
 }
 
+// copyNumber ends the key of a copy, so that a copy of that counts on from it.
+var copyNumber = regexp.MustCompile(`\B_\d+$`)
+
 func freeKey(wanted string, taken map[string]bool) string {
-	key := wanted
+	key, stem := wanted, copyNumber.ReplaceAllString(wanted, "")
 	for n := 2; taken[key]; n++ {
-		key = fmt.Sprintf("%.*s_%d", MaxKeyLength-8, wanted, n)
+		key = fmt.Sprintf("%.*s_%d", MaxKeyLength-8, stem, n)
 	}
 	return key
 }

@@ -83,3 +83,8 @@ func TestDiffNamesWhatChanged(t *testing.T) {
 		{Kind: "removed", Node: "b"},
 	}, changes)
 }
+
+func TestACopyOfACopyCountsOn(t *testing.T) {
+	w := nodes.Workflow{Nodes: []nodes.Node{{Key: "ask"}, {Key: "ask_2"}}}
+	require.Equal(t, "ask_3", w.FreeKey("ask_2"))
+}

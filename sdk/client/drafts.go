@@ -22,7 +22,7 @@ type Draft struct {
 	Current     int            `json:"current,omitzero" doc:"The workflow's current version. Not in a list."`
 	UpdatedAt   *time.Time     `json:"updatedAt"`
 	Definition  jsontext.Value `json:"definition,omitzero" doc:"Not in a list."`
-	Problems    []NodeProblem  `json:"problems" doc:"What keeps it from being published. Lines are those of its YAML."`
+	Problems    []NodeProblem  `json:"problems" doc:"What keeps it from being published. Lines are those of the file that was put, and otherwise of its YAML."`
 	Node        string         `json:"node,omitzero" doc:"After an edit, the key of the node that it concerned."`
 	Broken      []NodeProblem  `json:"broken,omitempty" doc:"After an edit, the problems that it gave to other nodes."`
 }
