@@ -12,13 +12,13 @@ import "@xyflow/react/dist/base.css";
 import { Maximize, ZoomIn, ZoomOut } from "lucide-react";
 import { useMemo, useRef, useState, type KeyboardEvent, type MouseEvent, type ReactNode } from "react";
 import { IconButton } from "../ui";
-import { lanesOf } from "./catalog";
 import { trail, type Position } from "./definition";
+import { useDrawing } from "./drawing";
 import { Finder } from "./Finder";
 import "./graph.css";
-import { CARD, layOut, neighbour, type Direction } from "./layout";
+import { CARD, neighbour, type Direction } from "./layout";
 import { partTypes, type Part } from "./parts";
-import { destinations, partKeeper, partsOf, START, wiresOf, type Scene } from "./scene";
+import { destinations, START, type Scene } from "./scene";
 import { glide, MIN_ZOOM, useViewportOn } from "./viewport";
 
 export interface Editing {
@@ -59,10 +59,9 @@ export function Graph(props: GraphProps) {
 }
 
 function Canvas({ onSelect, focus, editing, children, ...scene }: GraphProps) {
-  const { definition, catalog, selected, marks, completed } = scene;
+  const { definition, catalog, selected } = scene;
   const flow = useReactFlow();
   const root = useRef<HTMLDivElement>(null);
-  const [keep] = useState(partKeeper);
   const [drag, setDrag] = useState<{ key: string; to: { x: number; y: number }; aimed?: Position }>();
   const [folded, setFolded] = useState<ReadonlySet<string>>(new Set());
 
@@ -72,15 +71,14 @@ function Canvas({ onSelect, focus, editing, children, ...scene }: GraphProps) {
     .filter((key) => folded.has(key));
   if (hiding.length > 0) setFolded(new Set([...folded].filter((key) => !hiding.includes(key))));
 
-  const editable = !!editing;
-  const layout = useMemo(
-    () =>
-      layOut(definition.nodes, { folded, lanes: (node) => (editable || node.branches ? lanesOf(node, catalog) : []) }),
-    [definition.nodes, catalog, folded, editable],
-  );
-  const wires = useMemo(() => wiresOf(layout, { marks, completed }), [layout, marks, completed]);
   const moving = drag?.key ?? editing?.moving;
-  const parts = keep(partsOf(layout, scene, { editable, folded, moving, aimed: drag?.aimed, dragged: drag?.to }));
+  const { layout, wires, parts } = useDrawing(scene, {
+    editable: !!editing,
+    folded,
+    moving,
+    aimed: drag?.aimed,
+    dragged: drag?.to,
+  });
 
   const boxOf = (key?: string | null) =>
     key === START ? layout.start : layout.cards.find(({ node }) => node.key === key);
