@@ -28,10 +28,11 @@ const columns: Column<Schedule>[] = [
       </Named>
     ),
   },
-  { title: "Last run", kind: "extra", cell: ({ last }) => <Time value={last} /> },
+  { title: "Last run", kind: "extra number", cell: ({ last }) => <Time value={last} /> },
   { title: "Missed", kind: "extra number", cell: ({ missed }) => formatCount(missed) },
   {
     title: "Next run",
+    kind: "number",
     cell: ({ enabled, overdue, next }) =>
       overdue ? <Badge tone="danger">Overdue</Badge> : enabled ? <Time value={next} /> : <Badge>Disabled</Badge>,
   },
