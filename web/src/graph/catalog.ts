@@ -100,7 +100,7 @@ export function nameOf(node: WorkflowNode, catalog: Catalog): string {
   return node.title || (typeTitle ? typeTitle + copy.replace("_", " ") : node.key);
 }
 
-/** One line on what a node does: the most telling value in its config, or else its type. */
+/** One line on what a node does: the most telling value in its config, or else what its type is. */
 export function gistOf(node: WorkflowNode, catalog: Catalog): string {
   const instruction = catalog.get(node.type);
   const { properties = {}, required = [] } = (instruction?.configSchema ?? {}) as ConfigSchema;
@@ -114,7 +114,7 @@ export function gistOf(node: WorkflowNode, catalog: Catalog): string {
       return value.slice(0, 200).replace(/<<|>>|jobsMapByNodeKey\.|scopes\./g, "");
   }
   const title = instruction?.title ?? node.type;
-  return nameOf(node, catalog).startsWith(title) ? node.key : title;
+  return nameOf(node, catalog).startsWith(title) ? (instruction?.summary ?? node.key) : title;
 }
 
 /** The branches that a node has and those that it could have, in the order in which they are drawn. */
