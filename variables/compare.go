@@ -35,6 +35,8 @@ func (m *machine) equal(a, b any, depth int) bool {
 			}
 		}
 		return true
+	case vector:
+		return m.equal([]any(x), b, depth)
 	case map[string]any:
 		y, ok := b.(map[string]any)
 		return ok && len(x) == len(y) && m.equalMembers(x, y, depth)

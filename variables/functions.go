@@ -22,7 +22,7 @@ const (
 var functions = joinTables(
 	numberFunctions, textFunctions, listFunctions, objectFunctions,
 	dateFunctions, calendarFunctions, encodingFunctions,
-	mathFunctions, formatFunctions, convertFunctions, presenceFunctions, markupFunctions,
+	mathFunctions, formatFunctions, convertFunctions, unitFunctions, presenceFunctions, markupFunctions,
 )
 
 func joinTables(tables ...map[string]function) map[string]function {

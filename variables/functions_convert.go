@@ -3,6 +3,7 @@ package variables
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,12 +14,12 @@ import (
 var convertFunctions = map[string]function{
 	"truthy":        {1, 1, truthy},
 	"toNumber":      {1, 2, toNumberOr},
+	"numeric":       {1, 1, numeric},
 	"leadingNumber": {1, 1, leadingNumber},
 	"toText":        {1, 1, func(m *machine, a []any) any { return m.looseText(a[0], MaxDepth) }},
 	"toList":        {1, 1, toList},
-	"toDate":        {1, 1, toDate},
+	"toDate":        {1, 2, toDate},
 	"isNumber":      {1, 1, func(_ *machine, a []any) any { return isNumber(a[0]) }},
-	"lengthOf":      {1, 1, lengthOf},
 	"roundIfNumber": {2, 2, roundIfNumber},
 	"plus":          {2, 2, loosePlus},
 	"compare":       {2, 2, func(m *machine, a []any) any { return m.looseCompare(a[0], a[1]) }},
@@ -116,8 +117,13 @@ func (m *machine) looseText(v any, depth int) string {
 	return m.key(v)
 }
 
-func toList(_ *machine, args []any) any {
+func toList(m *machine, args []any) any {
 	switch v := args[0].(type) {
+	case vector:
+		list, size, err := measure(v)
+		failOn(err)
+		m.spendText(size)
+		return list
 	case nil:
 		return []any{}
 	case []any:
@@ -133,26 +139,37 @@ var writtenDateLayouts = []string{
 	"Jan 2, 2006", "January 2, 2006", "2 Jan 2006", "2 January 2006",
 }
 
+// orderedDateLayouts are read only when the call names their order.
+var orderedDateLayouts = map[string][]string{
+	"mdy": withTimes("1/2/2006", "1/2/06", "1-2-2006", "1.2.2006"),
+	"dmy": withTimes("2/1/2006", "2/1/06", "2-1-2006", "2.1.2006"),
+}
+
+func withTimes(dates ...string) (layouts []string) {
+	for _, date := range dates {
+		for _, clock := range []string{"", " 15:04", " 15:04:05", " 3:04 PM", " 3:04:05 PM", ", 3:04:05 PM"} {
+			layouts = append(layouts, date+clock)
+		}
+	}
+	return layouts
+}
+
 func toDate(m *machine, args []any) any {
+	var ordered []string
+	if len(args) == 2 {
+		if ordered = orderedDateLayouts[m.text(args[1])]; ordered == nil {
+			fail(`want the order "mdy" or "dmy"`)
+		}
+	}
 	if t, ok := m.tryDate(args[0], time.UTC); ok {
 		return t
 	}
 	text, _ := args[0].(string)
-	for _, layout := range writtenDateLayouts {
+	for _, layout := range slices.Concat(writtenDateLayouts, ordered) {
 		m.spend(dateSteps+len(text)/bytesPerStep, 0)
 		if t, err := time.Parse(layout, strings.TrimSpace(text)); err == nil {
 			return t
 		}
-	}
-	return nil
-}
-
-func lengthOf(m *machine, args []any) any {
-	switch v := args[0].(type) {
-	case string, []any:
-		return length(m, args)
-	case map[string]any:
-		return v["length"]
 	}
 	return nil
 }

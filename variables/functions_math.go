@@ -8,8 +8,8 @@ import (
 
 var mathFunctions = map[string]function{
 	"roundHalfUp": {1, 2, roundBy(halfUpward)},
-	"mod":         {2, 2, modulo},
-	"sign":        {1, 1, func(m *machine, a []any) any { return m.compareNumbers(asNumber(a[0]), 0) }},
+	"mod":         {2, 2, byElement(modulo)},
+	"sign":        {1, 1, byElement(func(m *machine, a []any) any { return m.compareNumbers(asNumber(a[0]), 0) })},
 	"exp":         inFloats(math.Exp),
 	"ln":          inFloats(math.Log),
 	"log10":       inFloats(math.Log10),

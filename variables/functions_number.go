@@ -9,7 +9,7 @@ var numberFunctions = map[string]function{
 	"number": {1, 1, toNumber},
 	"float":  {1, 1, toNumber},
 	"int":    {1, 1, func(m *machine, a []any) any { return m.round(toNumber(m, a), 0, towardZero) }},
-	"abs":    {1, 1, abs},
+	"abs":    {1, 1, byElement(abs)},
 	"round":  {1, 2, roundBy(halfAwayFromZero)},
 	"floor":  {1, 2, roundBy(downward)},
 	"ceil":   {1, 2, roundBy(upward)},
@@ -47,7 +47,7 @@ func abs(m *machine, args []any) any {
 }
 
 func roundBy(away rounding) operation {
-	return func(m *machine, a []any) any { return m.round(asNumber(a[0]), asInt(optional(a, 1, 0)), away) }
+	return byElement(func(m *machine, a []any) any { return m.round(asNumber(a[0]), asInt(optional(a, 1, 0)), away) })
 }
 
 func log2(m *machine, args []any) any {

@@ -14,8 +14,8 @@ var textFunctions = map[string]function{
 	"trimSuffix":  {1, 2, trimEnd(strings.TrimSuffix)},
 	"hasPrefix":   {2, 2, textTest(strings.HasPrefix)},
 	"hasSuffix":   {2, 2, textTest(strings.HasSuffix)},
-	"indexOf":     {2, 2, search(strings.Index)},
-	"lastIndexOf": {2, 2, search(strings.LastIndex)},
+	"indexOf":     {2, 2, search(strings.Index, utf8.RuneCountInString)},
+	"lastIndexOf": {2, 2, search(strings.LastIndex, utf8.RuneCountInString)},
 	"split":       {2, 3, splitBy(strings.SplitN)},
 	"splitAfter":  {2, 3, splitBy(strings.SplitAfterN)},
 	"replace":     {3, 4, replace},
@@ -73,15 +73,15 @@ func trimEnd(cut func(text, end string) string) operation {
 	return func(m *machine, a []any) any { return cut(m.text(a[0]), m.text(optional(a, 1, " "))) }
 }
 
-// search counts in characters, as len and slices do.
-func search(index func(text, part string) int) operation {
+// search gives the length of the text before the part, or -1.
+func search(index func(text, part string) int, length func(text string) int) operation {
 	return func(m *machine, args []any) any {
 		text := m.text(args[0])
 		offset := index(text, m.text(args[1]))
 		if offset < 0 {
 			return -1
 		}
-		return utf8.RuneCountInString(text[:offset])
+		return length(text[:offset])
 	}
 }
 

@@ -155,6 +155,8 @@ func (n *normalizer) foreign(v any, depth int) (any, error) {
 		return int(v), nil
 	case time.Time, time.Duration:
 		return Text(v), nil
+	case vector:
+		return []any(v), nil
 	case []string:
 		return listOf(v), nil
 	case []map[string]any:

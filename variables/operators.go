@@ -9,20 +9,20 @@ import (
 )
 
 var operators = map[string]operation{
-	"+":  plus,
-	"-":  minus,
-	"*":  times,
-	"/":  over,
+	"+":  byElement(plus),
+	"-":  byElement(minus),
+	"*":  product,
+	"/":  byElement(over),
 	"%":  func(m *machine, a []any) any { return m.remainder(asNumber(a[0]), asNumber(a[1])) },
-	"**": power,
-	"^":  power,
+	"**": byElement(power),
+	"^":  byElement(power),
 
-	"==": func(m *machine, a []any) any { return m.equal(a[0], a[1], MaxDepth) },
-	"!=": func(m *machine, a []any) any { return !m.equal(a[0], a[1], MaxDepth) },
-	"<":  func(m *machine, a []any) any { return m.compare(a[0], a[1]) < 0 },
-	"<=": func(m *machine, a []any) any { return m.compare(a[0], a[1]) <= 0 },
-	">":  func(m *machine, a []any) any { return m.compare(a[0], a[1]) > 0 },
-	">=": func(m *machine, a []any) any { return m.compare(a[0], a[1]) >= 0 },
+	"==": byElement(func(m *machine, a []any) any { return m.equal(a[0], a[1], MaxDepth) }),
+	"!=": byElement(func(m *machine, a []any) any { return !m.equal(a[0], a[1], MaxDepth) }),
+	"<":  byElement(func(m *machine, a []any) any { return m.compare(a[0], a[1]) < 0 }),
+	"<=": byElement(func(m *machine, a []any) any { return m.compare(a[0], a[1]) <= 0 }),
+	">":  byElement(func(m *machine, a []any) any { return m.compare(a[0], a[1]) > 0 }),
+	">=": byElement(func(m *machine, a []any) any { return m.compare(a[0], a[1]) >= 0 }),
 
 	"in":         in,
 	"..":         span,
@@ -34,7 +34,7 @@ var operators = map[string]operation{
 func (l *lowering) unary(n *ast.UnaryNode) ast.Node {
 	switch n.Operator {
 	case "-":
-		return l.call(n, func(m *machine, a []any) any { return m.negate(a[0]) }, n.Node)
+		return l.call(n, byElement(func(m *machine, a []any) any { return m.negate(a[0]) }), n.Node)
 	case "+":
 		return l.call(n, func(_ *machine, a []any) any { return asNumber(a[0]) }, n.Node)
 	}
@@ -65,7 +65,10 @@ func (l *lowering) binary(n *ast.BinaryNode) ast.Node {
 func (l *lowering) condition(node ast.Node) ast.Node {
 	if binary, ok := node.(*ast.BinaryNode); ok {
 		switch binary.Operator {
-		case "==", "!=", "<", "<=", ">", ">=", "&&", "and", "||", "or":
+		case "==", "!=", "<", "<=", ">", ">=":
+			compare := operators[binary.Operator]
+			return l.call(node, func(m *machine, a []any) any { return asBool(compare(m, a)) }, binary.Left, binary.Right)
+		case "&&", "and", "||", "or":
 			return l.lower(node)
 		}
 	}
@@ -227,31 +230,33 @@ func get(m *machine, args []any) any {
 	return must(m.walk(args[0], []step{nameStep(m.key(args[1]))}))
 }
 
-func slice(m *machine, args []any) any {
-	bounds := func(length int) (from, to int) {
-		bound := func(v any, otherwise int) int {
-			if v == nil {
-				return otherwise
-			}
-			i := asInt(v)
-			if i < 0 {
-				i += length
-			}
-			return min(max(i, 0), length)
+// sliceBounds counts a negative bound from the end, and takes null as that end.
+func sliceBounds(start, end any, length int) (from, to int) {
+	bound := func(v any, otherwise int) int {
+		if v == nil {
+			return otherwise
 		}
-		from, to = bound(args[1], 0), bound(args[2], length)
-		return min(from, to), to
+		i := asInt(v)
+		if i < 0 {
+			i += length
+		}
+		return min(max(i, 0), length)
 	}
+	from, to = bound(start, 0), bound(end, length)
+	return min(from, to), to
+}
+
+func slice(m *machine, args []any) any {
 	switch v := args[0].(type) {
 	case nil:
 		return nil
 	case string:
-		from, to := bounds(m.characters(v))
+		from, to := sliceBounds(args[1], args[2], m.characters(v))
 		v = v[byteOffset(v, from):]
 		return v[:byteOffset(v, to-from)]
 	}
 	list := asList(args[0])
-	from, to := bounds(len(list))
+	from, to := sliceBounds(args[1], args[2], len(list))
 	return list[from:to:to]
 }
 

@@ -56,6 +56,8 @@ func Kind(v any) string {
 		return "a number"
 	case []any:
 		return "a list"
+	case vector:
+		return "a vector"
 	case map[string]any:
 		return "an object"
 	case time.Time:

@@ -16,8 +16,6 @@ type findings struct {
 	results map[*node]terms.Shape
 	// read and assigned hold the nodes whose results others read or replace.
 	read, assigned map[*node]bool
-	// lists holds the paths that are used as lists, in either language.
-	lists map[string]bool
 }
 
 // A converter makes one run over a graph.
@@ -59,7 +57,7 @@ type converter struct {
 func newConverter(source *graph, earlier *findings) *converter {
 	return &converter{
 		graph: source, earlier: earlier, types: nodeTypes(),
-		findings: findings{map[*node]terms.Shape{}, map[*node]bool{}, map[*node]bool{}, map[string]bool{}},
+		findings: findings{map[*node]terms.Shape{}, map[*node]bool{}, map[*node]bool{}},
 		certain:  map[*node]bool{}, loops: map[*node]loopScope{}, extracted: map[string]terms.Term{},
 		origins: map[string]*node{}, suffixes: map[string]int{}, failsIfInvalid: map[string]bool{},
 		warned: map[Warning]bool{}, refused: map[*node]bool{},

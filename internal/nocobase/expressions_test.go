@@ -90,7 +90,8 @@ func (e evaluations) inputs(values []jsontext.Value) (inputs []map[string]jsonte
 	return inputs
 }
 
-var takesList = regexp.MustCompile(`(sum|mean|count|size)\(A\)|A\[`)
+// takesNoList finds the logic, and the other places where a list makes no sense.
+var takesNoList = regexp.MustCompile(`\b(and|or)\b|[=!]=|< A <|\? "|^(min|string|prod)\(|^sum\(1`)
 
 // senseless holds, by expression, the values of A that make no sense for it. The docs
 // say that either side may then fail where the other gives a value.
@@ -113,6 +114,7 @@ func (e evaluations) isKnownToDiffer(input map[string]jsontext.Value) bool {
 	case e.Expression == "A / B" && (b == "0" || b == `""`): // The divisor is tested first.
 		return slices.Contains([]string{`"abc"`, "null", `{"k":1}`, "", "[3,1,2]", "[]"}, a)
 	}
-	// math.js calculates with each item of a list, and the importer only where it can tell that there is one.
-	return !takesList.MatchString(e.Expression) && (input["A"].Kind() == '[' || input["B"].Kind() == '[')
+	isList := input["A"].Kind() == '[' || input["B"].Kind() == '['
+	// math.js never looks at what stands beside an empty list.
+	return isList && (takesNoList.MatchString(e.Expression) || a == "[]" || b == "[]") || e.Expression == "A % B" && input["B"].Kind() == '['
 }

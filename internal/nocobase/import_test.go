@@ -81,11 +81,11 @@ nodes:
   - key: total
     type: calculation
     config:
-      expression: round(toNumber(input.price) * toNumber(input.qty), 2)
+      expression: round(numeric(input.price) * numeric(input.qty), 2)
   - key: c
     type: condition
     config:
-      expression: jobsMapByNodeKey.total > 100
+      expression: toNumber(jobsMapByNodeKey.total, 0) > 100
     branches:
       - name: then
         nodes:

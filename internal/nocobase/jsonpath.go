@@ -36,12 +36,37 @@ var pathRewrites = []struct {
 	{regexp.MustCompile(`(\?\(|&&|\|\|)(\s*!?)(@[\w.]*)(\s*(?:\)|&&|\|\|))`), `$1$2($3 && $3 != null && $3 != false && $3 != 0 && $3 != '')$4`},
 }
 
+// comparison finds one between two operands in a filter. It matches quoted text
+// too, so as to pass over it.
+var comparison = func() *regexp.Regexp {
+	quoted := `(?:` + quotedText.String() + `)`
+	operand := `([@$](?:\.\w+|\[(?:\d+|` + quoted + `)\])*|var\('\w+'\)|-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null|` + quoted + `)`
+	return regexp.MustCompile(operand + `\s*([=!]==?|[<>]=?)\s*` + operand + `|` + quoted)
+}()
+
+// loosened writes a comparison so that it converts between kinds, as JavaScript's does.
+func loosened(found string) string {
+	match := comparison.FindStringSubmatch(found)
+	operands := "(" + match[1] + ", " + match[3] + ")"
+	switch sign := match[2]; sign {
+	case "", "===", "!==":
+		return found
+	case "==":
+		return "looseEqual" + operands
+	case "!=":
+		return "!looseEqual" + operands
+	default:
+		return "compare" + operands + " " + sign + " 0"
+	}
+}
+
 // standardPath rewrites a query outside its quotes. What remains of JavaScript is
 // refused when the workflow is validated.
 func standardPath(query string) string {
 	if query = strings.TrimSpace(query); !strings.HasPrefix(query, "$") {
 		query = "$." + query
 	}
+	query = comparison.ReplaceAllStringFunc(query, loosened)
 	rewrite := func(text string) string {
 		for _, r := range pathRewrites {
 			text = r.pattern.ReplaceAllString(text, r.with)

@@ -2,7 +2,6 @@ package nocobase
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/trellis-workflow/trellis/internal/nocobase/terms"
@@ -33,7 +32,7 @@ func follow(base terms.Term, shape terms.Shape, known, steps []string) terms.Ter
 	case steps[last] == "length": // Text has a length too.
 		owner := follow(base, shape, known, steps[:last])
 		if owner.Is(terms.List | terms.Text) {
-			return terms.Call(terms.Whole, "len", owner)
+			return terms.Length(owner)
 		}
 		return terms.Call(unknown, "lengthOf", owner)
 	}
@@ -61,24 +60,7 @@ func (c *converter) Read(text string) terms.Term {
 		c.refuse("a path has more than %d steps", maxSteps)
 		return terms.Undefined
 	}
-	value := c.readRoot(steps[0], steps[1:])
-	code, _ := value.Code()
-	value.Listed = c.crossesList(steps) || c.earlier != nil && c.earlier.lists[code]
-	return value
-}
-
-// crossesList notes where a path indexes a list, and reports whether it ends at,
-// or collects from, a list that another path indexes.
-func (c *converter) crossesList(steps []string) (crosses bool) {
-	for i := range steps {
-		before, next := strings.Join(steps[:i+1], "."), strings.Join(steps[i+1:min(i+2, len(steps))], "")
-		if _, err := strconv.Atoi(next); err == nil && i > 0 {
-			c.lists[before] = true
-		} else if next != "length" && c.earlier != nil {
-			crosses = crosses || c.earlier.lists[before]
-		}
-	}
-	return crosses
+	return c.readRoot(steps[0], steps[1:])
 }
 
 func (c *converter) readRoot(root string, steps []string) terms.Term {
@@ -158,14 +140,6 @@ func (c *converter) result(n *node, steps []string) terms.Term {
 func readOwnResult(c *converter, n *node, steps []string) terms.Term {
 	c.warn("it reads the result of the %s node %s, which has another form in Trellis", n.kind, n.key)
 	return c.result(n, steps)
-}
-
-// NoteList implements [terms.Variables].
-func (c *converter) NoteList(value terms.Term) {
-	if _, _, isPath := value.Origin(); isPath {
-		code, _ := value.Code()
-		c.lists[code] = true
-	}
 }
 
 // NoteBroken implements [terms.Variables].

@@ -11,7 +11,7 @@ import (
 	"github.com/trellis-workflow/trellis/internal/enginetest"
 )
 
-const data = `{"a": 7, "b": 2, "num": "42", "s": "Hello", "nil": null, "xs": [3, 1, 2], "at": "2024-01-31T10:20:30.400Z",
+const data = `{"a": 7, "b": 2, "num": "42", "s": "Hello", "nil": null, "xs": [3, 1, 2], "smile": "😀ab", "us": "3/4/2025", "one": [9], "at": "2024-01-31T10:20:30.400Z",
 	"rows": [{"v": 1, "n": "x", "tags": ["p", "q"]}, {"v": 2.5, "n": "y", "tags": ["r"]}, {"v": 4, "n": "x", "tags": []}]}`
 
 // short lets a config write @ for the input and # for the results.
@@ -63,18 +63,31 @@ func TestRulesThatTheRecordingsLeaveOut(t *testing.T) {
 		"a scope goes by id too":       {chain: []step{of("l", "loop", `{"target": "{{@xs}}"}`).with(0, variable("i", `"{{$scopes.1.item}}"`))}, last: `2`},
 		"a delay below one":            {chain: []step{variable("n", `"0.5"`), of("d", "delay", `{"duration": "{{#n}}", "endStatus": 1}`)}, status: "error"},
 
-		"arithmetic inside a sum":     {chain: []step{calculation("c", "math.js", "sum({{@rows.v}} * {{@b}} + 1)")}, last: `18`},
-		"a summary inside a summary":  {chain: []step{calculation("c", "math.js", "sum(min({{@a}}, 5) * {{@xs}})")}, last: `30`},
-		"arithmetic on a known list":  {chain: []step{variable("v", `"{{@rows.0.n}}"`), calculation("c", "math.js", "{{@rows.v}} * 2")}, last: `[2, 5, 8]`},
-		"a date in the American form": {chain: []step{calculation("c", "formula.js", `DAYS("3/15/11", "2/1/11")`)}, last: `42`},
-		"an unknown engine":           {chain: []step{calculation("c", "nosuch", "1")}, last: `null`},
-		"a fixed dynamic expression":  {chain: []step{of("d", "dynamic-calculation", `{"expression": {"expression": "2 ^ 3"}}`)}, last: `8`},
-		"a format by default":         {chain: []step{of("d", "dateCalculation", `{"input": "{{@at}}", "steps": [{"function": "format"}]}`)}, last: `"2024-01-31T10:20:30+00:00"`},
+		"arithmetic inside a sum":         {chain: []step{calculation("c", "math.js", "sum({{@rows.v}} * {{@b}} + 1)")}, last: `18`},
+		"a summary inside a summary":      {chain: []step{calculation("c", "math.js", "sum(min({{@a}}, 5) * {{@xs}})")}, last: `30`},
+		"arithmetic on a list":            {chain: []step{calculation("c", "math.js", "{{@rows.v}} * 2")}, last: `[2, 5, 8]`},
+		"a list of one stays a list":      {chain: []step{calculation("c", "math.js", "{{@one}} / {{@b}}")}, last: `[4.5]`},
+		"two lists multiply to a number":  {chain: []step{calculation("c", "math.js", "{{@xs}} * {{@rows.v}}")}, last: `13.5`},
+		"a calculated list is one later":  {chain: []step{calculation("d", "math.js", "{{@xs}} * 2"), calculation("e", "math.js", "{{#d}} + 1"), calculation("c", "math.js", "sum({{#e}})")}, last: `15`},
+		"a calculated list has an index":  {chain: []step{calculation("c", "math.js", "({{@xs}} * 2)[1]")}, last: `6`},
+		"a calculated list meets another": {chain: []step{calculation("c", "math.js", "[1, 2, 3] + {{@xs}} / {{@b}}")}, last: `[2.5, 2.5, 4]`},
+		"a complex number in data fails":  {chain: []step{calculation("c", "math.js", "log(-{{@a}})")}, status: "error"},
+		"a complex power fails":           {chain: []step{calculation("c", "math.js", "(-{{@a}}) ^ 0.5")}, status: "error"},
+		"a certain complex number":        {chain: []step{calculation("c", "math.js", "sqrt(-4)")}, status: "error", warning: "complex number"},
+		"an emoji counts twice":           {chain: []step{calculation("c", "formula.js", `[LEN({{@smile}}), {{@smile.length}}, LEFT({{@smile}}, 3), FIND("b", {{@smile}}), {{@smile}}.padStart(5, "0")]`)}, last: `[4, 4, "😀a", 4, "0😀ab"]`},
+		"data has the month first":        {chain: []step{calculation("c", "formula.js", `MONTH({{@us}})`)}, last: `3`},
+		"a date in the American form":     {chain: []step{calculation("c", "formula.js", `DAYS("3/15/11", "2/1/11")`)}, last: `42`},
+		"an unknown engine":               {chain: []step{calculation("c", "nosuch", "1")}, last: `null`},
+		"a fixed dynamic expression":      {chain: []step{of("d", "dynamic-calculation", `{"expression": {"expression": "2 ^ 3"}}`)}, last: `8`},
+		"a format by default":             {chain: []step{of("d", "dateCalculation", `{"input": "{{@at}}", "steps": [{"function": "format"}]}`)}, last: `"2024-01-31T10:20:30+00:00"`},
 
-		"a bare JMESPath literal": {chain: []step{query("jmespath", "rows[?n==`x`].v")}, last: `[1, 4]`},
-		"a descent in JSONPath":   {chain: []step{query("jsonpathplus", "$..v")}, last: `[1, 2.5, 4]`, warning: "order of their names"},
-		"a negative index":        {chain: []step{query("jsonpathplus", "$.xs[-1]")}, last: `2`, warning: "counts from the end"},
-		"a range in JSONata":      {chain: []step{query("jsonata", "[1..b]")}, last: `[1, 2]`},
+		"a bare JMESPath literal":     {chain: []step{query("jmespath", "rows[?n==`x`].v")}, last: `[1, 4]`},
+		"a descent in JSONPath":       {chain: []step{query("jsonpathplus", "$..v")}, last: `[1, 2.5, 4]`, warning: "order of their names"},
+		"a negative index":            {chain: []step{query("jsonpathplus", "$.xs[-1]")}, last: `2`, warning: "counts from the end"},
+		"JSONPath converts kinds":     {chain: []step{query("jsonpathplus", "$.rows[?(@.v == '1' || @['v'] > '3')].v")}, last: `[1, 4]`},
+		"JSONPath can be strict":      {chain: []step{query("jsonpathplus", "$.rows[?(@.v === '1' || @.n != 'x')].v")}, last: `[2.5]`},
+		"missing is null in JSONPath": {chain: []step{query("jsonpathplus", "$.rows[?(@.gone == null && @.tags.length >= 1 && @.n != 'a == 1')].v")}, last: `[1, 2.5]`},
+		"a range in JSONata":          {chain: []step{query("jsonata", "[1..b]")}, last: `[1, 2]`},
 
 		"arguments can be assigned": {chain: []step{script("a++; return [a, typeof gone]", "")}, last: `[8, "undefined"]`},
 		"arguments can be hidden":   {chain: []step{script("const a = 1; return a", "")}, last: `1`},

@@ -123,7 +123,7 @@ func mathExtreme(name string, sign int) function {
 		numbers := terms.Call(anyList, "map", flat, terms.ToNumber(terms.Name(flat.Item(), "#")).Plain())
 		return terms.Call(terms.Fraction, name, numbers).
 			Unless(terms.Infix(terms.Nil, "in", numbers), terms.NaN).
-			UnlessInfinite(terms.Infix(length(flat), "==", zero), terms.Literal(sign))
+			UnlessInfinite(terms.Infix(terms.Length(flat), "==", zero), terms.Literal(sign))
 	})
 }
 

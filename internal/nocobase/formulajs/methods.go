@@ -1,6 +1,8 @@
 package formulajs
 
 import (
+	"unicode/utf16"
+
 	"github.com/tdewolff/parse/v2/js"
 
 	"github.com/trellis-workflow/trellis/internal/nocobase/terms"
@@ -21,8 +23,8 @@ var methods = map[string]function{
 	"endsWith":   simple(2, 2, func(a []term) term { return terms.Infix(a[0], "endsWith", terms.ToString(a[1])) }),
 	"includes":   simple(2, 2, func(a []term) term { return terms.Includes(a[0], a[1]) }),
 	"repeat":     simple(2, 2, func(a []term) term { return terms.Call(terms.String, "repeat", a[0], position(a[1])) }),
-	"padStart":   padding("padLeft"),
-	"padEnd":     padding("padRight"),
+	"padStart":   padding(true),
+	"padEnd":     padding(false),
 	"replace":    replacing(one),
 	"replaceAll": replacing(),
 	"split":      simple(2, 3, split),
@@ -33,8 +35,8 @@ var methods = map[string]function{
 	"slice":       simple(1, 3, slice),
 	"at":          simple(2, 2, at),
 	"concat":      simple(2, many, concat),
-	"indexOf":     searching("indexOf", "findIndex"),
-	"lastIndexOf": searching("lastIndexOf", "findLastIndex"),
+	"indexOf":     searching("positionOf", "findIndex"),
+	"lastIndexOf": searching("lastPositionOf", "findLastIndex"),
 	"join":        simple(1, 2, func(a []term) term { return join(a[0], terms.ToString(optional(a, 1, terms.Literal(",")))) }),
 	"reverse":     ofOne(func(list term) term { return terms.Call(list.Only(terms.List), "reverse", list) }),
 	"flat":        ofOne(flat),
@@ -68,13 +70,18 @@ func ofText(name string) function {
 // position reads an index or a count.
 func position(t term) term { return terms.Truncate(terms.ToNumber(t)).CloseWith(zero) }
 
-func padding(name string) function {
+func padding(before bool) function {
 	return function{2, 3, func(t *translator, args []term) term {
 		filler := terms.ToString(optional(args, 2, terms.Literal(" ")))
-		if text, ok := terms.Const[string](filler); !ok || len([]rune(text)) != 1 {
+		if text, ok := terms.Const[string](filler); !ok || len(utf16.Encode([]rune(text))) != 1 {
 			return t.refuse("padding has a translation only with one fixed character")
 		}
-		return terms.Call(terms.String, name, args[0], position(args[1]), filler)
+		text := args[0].As(terms.String)
+		fill := terms.Call(terms.String, "repeat", filler, terms.Clamp(terms.Arithmetic(position(args[1]), "-", terms.Length(text))))
+		if before {
+			return terms.Concat(fill, text)
+		}
+		return terms.Concat(text, fill)
 	}}
 }
 

@@ -90,7 +90,7 @@ func connective(join func(...term) term, quantifier string) function {
 		if len(tests) > 0 {
 			return result
 		}
-		return result.Unless(terms.Infix(length(usable), "==", zero), terms.BadValue)
+		return result.Unless(terms.Infix(terms.Length(usable), "==", zero), terms.BadValue)
 	})
 }
 

@@ -51,6 +51,6 @@ func ranked(order string, beyond term) function {
 	return simple(2, 2, func(args []term) term {
 		numbers, rank := numbersIn(args[:1]), terms.Truncate(number(args[1]))
 		found := terms.Call(numbers.Shape, "sort", numbers, terms.Literal(order)).Index(numbers.Item(), rank.Offset(-1))
-		return terms.If(terms.Relate(rank, "<", one), terms.Undefined, terms.If(terms.Infix(length(numbers), "<", rank), beyond, found))
+		return terms.If(terms.Relate(rank, "<", one), terms.Undefined, terms.If(terms.Infix(terms.Length(numbers), "<", rank), beyond, found))
 	})
 }

@@ -43,7 +43,7 @@ var listFunctions = map[string]function{
 	"MIN":        sheetExtreme("min"),
 	"MAX":        sheetExtreme("max"),
 	"MEDIAN":     simple(1, many, median),
-	"COUNT":      simple(1, many, func(a []term) term { return length(numbersIn(terms.Each(a, term.Plain))) }),
+	"COUNT":      simple(1, many, func(a []term) term { return terms.Length(numbersIn(terms.Each(a, term.Plain))) }),
 	"COUNTA":     counting(terms.Not),
 	"COUNTBLANK": counting(func(blank term) term { return blank }),
 }
@@ -155,7 +155,7 @@ func allNumbers(list term) term {
 func product(args []term) term {
 	factors := presentIn(args)
 	step := terms.Arithmetic(terms.Name(terms.Fraction, "#acc"), "*", terms.Name(terms.Fraction, "#"))
-	return terms.If(terms.Infix(length(factors), "==", zero), zero, terms.Call(terms.Fraction, "reduce", allNumbers(factors), step))
+	return terms.If(terms.Infix(terms.Length(factors), "==", zero), zero, terms.Call(terms.Fraction, "reduce", allNumbers(factors), step))
 }
 
 // sumProduct takes what a shorter list lacks as 0.
@@ -186,7 +186,7 @@ func average(args []term) term {
 		return terms.Approximate("mean", args...)
 	}
 	numbers := numbersIn(args)
-	return terms.Approximate("mean", numbers).Unless(terms.Infix(length(numbers), "==", zero), terms.ZeroDivisor)
+	return terms.Approximate("mean", numbers).Unless(terms.Infix(terms.Length(numbers), "==", zero), terms.ZeroDivisor)
 }
 
 func median(args []term) term {
@@ -195,7 +195,7 @@ func median(args []term) term {
 	}
 	flat := terms.Flatten(args...)
 	numbers := terms.Call(anyList, "map", flat, terms.Call(terms.Fraction, "toNumber", terms.Name(terms.Anything, "#"), zero))
-	return terms.Call(terms.Fraction, "median", numbers).Unless(terms.Infix(length(flat), "==", zero), terms.BadNumber)
+	return terms.Call(terms.Fraction, "median", numbers).Unless(terms.Infix(terms.Length(flat), "==", zero), terms.BadNumber)
 }
 
 // sheetExtreme is MIN or MAX, which is 0 without any number.

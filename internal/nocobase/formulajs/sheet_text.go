@@ -15,7 +15,7 @@ var textFunctions = map[string]function{
 	"TRIM": ofOne(func(x term) term {
 		return terms.Call(terms.String, "join", terms.Call(anyList, "words", text(x)), terms.Literal(" "))
 	}),
-	"LEN":         ofOne(func(x term) term { return length(text(x)).Unless(x.IsOfKind(terms.List), terms.BadValue) }),
+	"LEN":         ofOne(func(x term) term { return terms.Length(text(x)).Unless(x.IsOfKind(terms.List), terms.BadValue) }),
 	"LEFT":        simple(1, 2, func(a []term) term { return text(a[0]).Slice(terms.Nil, count(optional(a, 1, one))) }),
 	"RIGHT":       simple(1, 2, right),
 	"MID":         simple(3, 3, mid),
@@ -98,7 +98,7 @@ func substitute(args []term) term {
 		n := terms.Truncate(terms.ToNumber(args[3]))
 		parts := terms.Call(terms.ListOf(terms.String), "split", whole.Slice(one, terms.Nil), old)
 		spliced := terms.Concat(whole.Slice(terms.Nil, one), join(parts.Slice(terms.Nil, n), old), replacement, join(parts.Slice(n, terms.Nil), old))
-		replaced = terms.If(terms.Infix(length(parts), ">", n), spliced, whole).Unless(terms.Relate(n, "<", one), terms.BadValue)
+		replaced = terms.If(terms.Infix(terms.Length(parts), ">", n), spliced, whole).Unless(terms.Relate(n, "<", one), terms.BadValue)
 	}
 	if args[0].Is(terms.Text) && len(args) == 3 {
 		return terms.If(terms.Truthy(args[1]), replaced, args[0])
@@ -119,7 +119,7 @@ func find(part, whole, start term) term {
 	if !skipped.Same(zero) {
 		whole, after = whole.Slice(skipped, terms.Nil), skipped.Offset(1)
 	}
-	at := terms.Call(terms.Whole, "indexOf", whole, part)
+	at := terms.Call(terms.Whole, "positionOf", whole, part)
 	return terms.Arithmetic(at, "+", after).Unless(terms.Not(terms.Infix(whole, "contains", part)), terms.BadValue)
 }
 

@@ -137,7 +137,7 @@ func (t *translator) dot(n *js.DotExpr) term {
 func member(object term, name string) term {
 	switch {
 	case name == "length" && object.Is(terms.Text|terms.List):
-		return terms.Call(terms.Whole, "len", object)
+		return terms.Length(object)
 	case name == "length": // Only an odd object has a length that is not a number.
 		return terms.Call(terms.Fraction.With(terms.Missing), "lengthOf", object)
 	case !object.May(terms.Object) && object.Kinds != 0:
@@ -155,8 +155,6 @@ func (t *translator) index(n *js.IndexExpr) term {
 	if !key.Is(terms.Number) {
 		return element
 	}
-	character := terms.If(terms.Infix(key, "<", length(object)), object.As(terms.String).Slice(key, key.Offset(1)), terms.Undefined)
+	character := terms.If(terms.Infix(key, "<", terms.Length(object)), object.As(terms.String).Slice(key, key.Offset(1)), terms.Undefined)
 	return terms.If(terms.Relate(key, "<", zero), terms.Undefined, terms.If(object.IsOfKind(terms.Text), character, element))
 }
-
-func length(t term) term { return terms.Call(terms.Whole, "len", t) }

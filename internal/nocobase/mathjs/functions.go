@@ -40,13 +40,13 @@ func (t *translator) newFunctions() map[string]function {
 		"isNegative": t.ofNumber(func(x term) term { return terms.CompareNumbers(x, "<", zero) }),
 		"isInteger":  t.ofNumber(func(x term) term { return terms.CompareNumbers(x, "==", terms.Truncate(x)) }),
 
-		"sqrt": approximate("sqrt"), "exp": approximate("exp"),
+		"sqrt": {1, 1, t.squareRoot}, "exp": approximate("exp"),
 		"sin": approximate("sin"), "cos": approximate("cos"), "tan": approximate("tan"),
 		"cbrt":  {1, 1, func(a []term) term { return cubeRoot(number(a[0])) }},
 		"not":   {1, 1, func(a []term) term { return t.operate("not", a) }},
-		"log":   {1, 2, logarithm},
-		"log10": {1, 1, func(a []term) term { return terms.Logarithm("log10", number(a[0])) }},
-		"log2":  {1, 1, func(a []term) term { return terms.Logarithm("log2", number(a[0])) }},
+		"log":   {1, 2, t.logarithm("ln")},
+		"log10": {1, 1, t.logarithm("log10")},
+		"log2":  {1, 1, t.logarithm("log2")},
 
 		"add":      {2, many, t.repeated("+")},
 		"multiply": {2, many, t.repeated("*")},
@@ -87,22 +87,37 @@ func (t *translator) ofNumber(f func(x term) term) function {
 	}}
 }
 
-// approximate fails where math.js would give a complex number.
 func approximate(name string) function {
 	return function{1, 1, func(a []term) term { return terms.Approximate(name, number(a[0])) }}
 }
+
+func (t *translator) squareRoot(args []term) term {
+	x := number(args[0])
+	if negative := isNegative(x); negative.Same(terms.True) {
+		return t.real(x, negative)
+	}
+	return terms.Approximate("sqrt", x) // which fails below zero
+}
+
+func isNegative(x term) term { return terms.Relate(x, "<", terms.Literal(0)) }
 
 func cubeRoot(x term) term {
 	root := terms.Arithmetic(terms.Call(x.Shape, "abs", x), "**", terms.Literal(1.0/3)).WithoutGaps()
 	return terms.Arithmetic(terms.Call(terms.Whole, "sign", x), "*", root)
 }
 
-func logarithm(args []term) term {
-	natural := terms.Logarithm("ln", number(args[0]))
-	if len(args) == 1 {
-		return natural
+// logarithm takes a base as its second argument.
+func (t *translator) logarithm(name string) func([]term) term {
+	of := func(arg term) term {
+		x := number(arg)
+		return t.real(terms.Logarithm(name, x), isNegative(x))
 	}
-	return terms.Arithmetic(natural, "/", terms.Logarithm("ln", number(args[1])))
+	return func(args []term) term {
+		if len(args) == 1 {
+			return of(args[0])
+		}
+		return terms.Arithmetic(of(args[0]), "/", of(args[1]))
+	}
 }
 
 func (t *translator) rounding(name string) function {
@@ -131,16 +146,14 @@ func (t *translator) repeated(sign string) func([]term) term {
 }
 
 func (t *translator) count(args []term) term {
-	t.variables.NoteList(args[0])
 	flat := terms.Call(terms.ListOf(terms.Anything), "flatten", args[0])
-	return terms.Call(terms.Whole, "len", terms.If(args[0].IsOfKind(terms.Text), args[0], flat))
+	return terms.Length(terms.If(args[0].IsOfKind(terms.Text), args[0], flat))
 }
 
 // size gives the length along each of up to two dimensions.
 func (t *translator) size(args []term) term {
 	value := args[0]
-	t.variables.NoteList(value)
-	length, row := terms.Call(terms.Whole, "len", value), value.Index(value.Item(), terms.Literal(0))
+	length, row := terms.Length(value), value.Index(value.Item(), terms.Literal(0))
 	sizes := terms.If(row.IsOfKind(terms.List), terms.Array(length, terms.Call(terms.Whole, "len", row)), terms.Array(length))
 	return terms.If(terms.Or(value.IsOfKind(terms.List), value.IsOfKind(terms.Text)), sizes, terms.Array())
 }
@@ -191,7 +204,7 @@ func (t *translator) eachIfListed(value term, f func(term) term) term {
 	return terms.If(value.IsOfKind(terms.List), t.each(value, f), f(value))
 }
 
-func toNumber(t term) term { return number(t.OrElse(terms.Literal(0))) }
+func toNumber(t term) term { return numeric(t.OrElse(terms.Literal(0))) }
 
 func (t *translator) numeric(args []term) term {
 	if len(args) == 2 && !args[1].Same(terms.Literal("number")) {

@@ -89,7 +89,7 @@ func (t *translator) translate(n *node) term {
 	case callForm:
 		return t.call(n.operands[0], n.operands[1:])
 	case indexForm:
-		return t.index(t.translate(n.operands[0]), n.operands[1:])
+		return t.index(t.translate(n.operands[0]).Listing(), n.operands[1:])
 	}
 	operands := t.translateAll(n.operands)
 	switch n.form {
@@ -128,12 +128,12 @@ func (t *translator) leaf(leaf token) term {
 		return terms.Literal(name)
 	case t.paths[name] != "":
 		value := t.variables.Read(t.paths[name])
-		value.Listed = value.Listed || t.wantsList
+		value.Listed = t.wantsList
 		return value.As(value.Stored())
 	case isConstant:
 		return terms.Literal(value)
 	case name == "end" && t.indexed != nil:
-		return terms.Call(terms.Whole, "len", *t.indexed)
+		return terms.Length(*t.indexed)
 	case isUnit(name):
 		return t.refuse("%.40s is a unit in math.js, and units have no translation", name)
 	case names[name]:
@@ -198,7 +198,6 @@ func (t *translator) index(list term, positions []*node) term {
 			list = member(list, name)
 			continue
 		}
-		t.variables.NoteList(list)
 		switch {
 		case !position.Is(terms.List):
 			list = element(list, number(position))
@@ -214,7 +213,7 @@ func (t *translator) index(list term, positions []*node) term {
 
 func element(list, position term) term {
 	offset := position.Offset(-1)
-	inside := terms.And(terms.Relate(position, ">=", terms.Literal(1)), terms.Infix(terms.Call(terms.Whole, "len", list), ">=", position))
+	inside := terms.And(terms.Relate(position, ">=", terms.Literal(1)), terms.Infix(terms.Length(list), ">=", position))
 	found := terms.If(list.IsOfKind(terms.Text), list.As(terms.String).Slice(offset, position), list.Index(list.Item(), offset))
 	return terms.If(inside, found, terms.Fail("the index is out of range"))
 }

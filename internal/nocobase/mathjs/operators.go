@@ -26,12 +26,20 @@ func number(t term) term {
 	return terms.Call(shape, "toNumber", t)
 }
 
+// numeric is number for an operand that math.js also takes as a list.
+func numeric(t term) term {
+	if t.May(terms.List) {
+		return terms.Numeric(t)
+	}
+	return number(t)
+}
+
 // truth is what and, or and not make of an operand.
 func truth(t term) term {
 	if t.Is(terms.Bool) {
 		return t
 	}
-	return terms.Truthy(number(t))
+	return terms.Truthy(numeric(t))
 }
 
 // truthOrNull is truth for the places that take null as false.
@@ -40,8 +48,8 @@ func truthOrNull(t term) term { return truth(t.OrElse(terms.False)) }
 var bitwise = map[string]string{"&": "bitand", "|": "bitor", "^|": "bitxor", "~": "bitnot", "<<": "bitshl", ">>": "bitshr"}
 
 func (t *translator) operate(sign string, operands []term) term {
-	if sign != "?" && slices.ContainsFunc(operands, func(operand term) bool { return operand.Is(terms.List) }) {
-		operands = t.mayBeLists(operands)
+	if sign != "?" && slices.ContainsFunc(operands, isListed) {
+		operands = mayBeLists(operands)
 	}
 	switch a, b := operands[0], operands[len(operands)-1]; sign {
 	case "?":
@@ -64,11 +72,11 @@ func (t *translator) operate(sign string, operands []term) term {
 	case "*":
 		return t.multiply(a, b)
 	case "^":
-		return arithmetic(sign, []term{number(a), number(b)})
+		return t.power(number(a), number(b))
 	case "+", "-", "/", "%", "mod", "!", percentForm:
 		return t.elementwise(operands, func(numbers []term) term { return arithmetic(sign, numbers) })
 	case ".*", "./", ".^":
-		return t.elementwise(t.mayBeLists(operands), func(numbers []term) term { return arithmetic(sign[1:], numbers) })
+		return t.elementwise(mayBeLists(operands), func(numbers []term) term { return arithmetic(sign[1:], numbers) })
 	}
 	if name, ok := bitwise[sign]; ok {
 		return terms.Bitwise(name, terms.Each(operands, number)...)
@@ -95,6 +103,20 @@ func arithmetic(sign string, numbers []term) term {
 		sign = "**"
 	}
 	return terms.Arithmetic(a, sign, b)
+}
+
+// power is ^, which for a negative base and a fraction is a complex number.
+func (t *translator) power(base, exponent term) term {
+	result := terms.Arithmetic(base, "**", exponent)
+	return t.real(result, terms.IsComplexPower(base, exponent))
+}
+
+// real fails where math.js would give a complex number, and warns if that is certain.
+func (t *translator) real(value, isComplex term) term {
+	if isComplex.Same(terms.True) {
+		t.variables.NoteDifference("it fails where math.js gave a complex number")
+	}
+	return terms.If(isComplex, terms.Fail("the result is a complex number"), value)
 }
 
 func (t *translator) chain(signs []string, operands []term) term {
@@ -142,14 +164,17 @@ func (t *translator) multiply(a, b term) term {
 	return terms.If(terms.And(a.IsOfKind(terms.List), b.IsOfKind(terms.List)), terms.Call(terms.Fraction, "sum", product), product)
 }
 
-// isListed reports whether there is a sign that the value can be a list. To allow
-// for one in all data would bury every sum of two numbers in tests.
-func isListed(t term) bool { return t.May(terms.List) && (t.Listed || !t.May(terms.Object)) }
+// isListed reports whether the value is likely enough to be a list that a loop is
+// written for it. Any other list is left to [numeric].
+func isListed(t term) bool {
+	_, _, isData := t.Origin()
+	return t.May(terms.List) && (t.Listed || !t.May(terms.Object) && (!isData || !t.May(terms.Number)))
+}
 
 // mayBeLists marks operands of unknown kind as ones that can well be lists.
-func (t *translator) mayBeLists(operands []term) []term {
+func mayBeLists(operands []term) []term {
 	return terms.Each(operands, func(operand term) term {
-		t.variables.NoteList(operand)
+		operand = operand.Listing()
 		operand.Listed = true
 		return operand
 	})
@@ -158,6 +183,13 @@ func (t *translator) mayBeLists(operands []term) []term {
 // elementwise applies f to the operands as numbers, or, where some are lists, to
 // each of their elements.
 func (t *translator) elementwise(operands []term, f func(numbers []term) term) term {
+	if !slices.ContainsFunc(operands, isListed) {
+		return f(terms.Each(operands, numeric))
+	}
+	return t.overLists(mayBeLists(operands), f)
+}
+
+func (t *translator) overLists(operands []term, f func(numbers []term) term) term {
 	first := slices.IndexFunc(operands, isListed)
 	if first < 0 {
 		return f(terms.Each(operands, number))
@@ -165,7 +197,7 @@ func (t *translator) elementwise(operands []term, f func(numbers []term) term) t
 	if unsure := slices.IndexFunc(operands, func(o term) bool { return isListed(o) && !o.Is(terms.List) }); unsure >= 0 {
 		operand := operands[unsure]
 		as := func(shape terms.Shape) term {
-			return t.elementwise(slices.Replace(slices.Clone(operands), unsure, unsure+1, operand.As(shape)), f)
+			return t.overLists(slices.Replace(slices.Clone(operands), unsure, unsure+1, operand.As(shape)), f)
 		}
 		return terms.If(operand.IsOfKind(terms.List), as(operand.Only(terms.List)), as(operand.Without(terms.List)))
 	}
@@ -181,9 +213,9 @@ func (t *translator) elementwise(operands []term, f func(numbers []term) term) t
 	mapped := t.each(list, func(item term) term {
 		items[first] = item
 		if sameSize.Same(terms.True) {
-			return t.elementwise(items, f)
+			return t.overLists(items, f)
 		}
-		return terms.Let(position, terms.Name(terms.Whole, "#index"), t.elementwise(items, f).Plain())
+		return terms.Let(position, terms.Name(terms.Whole, "#index"), t.overLists(items, f).Plain())
 	})
 	return terms.If(sameSize, mapped, terms.Fail("the lists differ in size"))
 }

@@ -7,7 +7,6 @@ var summaries = terms.Words(`sum prod min max mean median std variance count siz
 
 // numbers gives a function's one argument, a list or not, as a flat list of numbers.
 func (t *translator) numbers(list term) term {
-	t.variables.NoteList(list)
 	if list.Is(terms.List) && list.Item().Is(terms.Number) {
 		return list
 	}

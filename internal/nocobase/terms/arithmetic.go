@@ -46,11 +46,17 @@ func Arithmetic(a Term, operator string, b Term) Term {
 		if negative := Relate(b, "<", zero); !negative.Same(False) {
 			t = t.UnlessInfinite(both(Relate(a, "==", zero), negative), Literal(1))
 		}
-		if b.Places > 0 {
-			t = t.Unless(both(Relate(a, "<", zero), hasFraction(b)), NaN)
-		}
+		t = t.Unless(IsComplexPower(a, b), NaN)
 	}
 	return t
+}
+
+// IsComplexPower tests for a negative base with a fraction as its exponent.
+func IsComplexPower(base, exponent Term) Term {
+	if exponent.Places == 0 {
+		return False
+	}
+	return both(Relate(base, "<", Literal(0)), hasFraction(exponent))
 }
 
 // both is And for tests that cannot fail, so that either may settle it.

@@ -2,6 +2,8 @@ package terms
 
 import (
 	"math"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -114,18 +116,19 @@ func SpellGap(gap Gap) Term {
 
 // Concat joins texts.
 func Concat(texts ...Term) Term {
-	joined := Literal("")
-	for _, text := range texts {
-		switch empty := Literal(""); {
-		case joined.Same(empty):
-			joined = text.After(joined)
-		case text.Same(empty):
-			joined = joined.After(text)
-		default:
-			joined = compose(String, additive, joined.operand(additive)+" + "+text.operand(additive), joined, text)
-		}
+	empty := Literal("")
+	kept := slices.DeleteFunc(slices.Clone(texts), empty.Same)
+	switch len(kept) {
+	case 0:
+		return empty.After(texts...)
+	case 1:
+		return kept[0].After(texts...)
 	}
-	return joined
+	codes := make([]string, len(kept))
+	for i, text := range kept {
+		codes[i] = text.operand(additive)
+	}
+	return compose(String, additive, strings.Join(codes, " + "), texts...)
 }
 
 // Add is JavaScript's +.
@@ -152,14 +155,7 @@ func ToDate(t Term, fromNumber func(Term) Term, gap string) Term {
 	case t.Is(Number):
 		return fromNumber(t)
 	}
-	if text, isText := Const[string](t); isText {
-		for _, layout := range []string{"1/2/2006", "1/2/06"} { // Trellis does not guess which is the month.
-			if date, err := time.Parse(layout, text); err == nil {
-				t = Literal(date.Format(time.DateOnly))
-			}
-		}
-	}
-	read := Call(Instant, "toDate", t)
+	read := Call(Instant, "toDate", t, Literal("mdy"))
 	if _, isLiteral := t.Value(); isLiteral {
 		date, _ := evaluate(read)
 		text, _ := date.(string)

@@ -27,7 +27,7 @@ type Shape struct {
 	Kinds Kind
 	// Places is the most decimal places that it has, if it is a number.
 	Places int
-	// Listed marks a value of unknown kind that the workflow uses as a list somewhere.
+	// Listed marks a value of unknown kind that stands where a list is expected.
 	Listed bool
 	// Trusted marks a value whose members are read without a test for null.
 	Trusted bool

@@ -21,8 +21,6 @@ var ErrTooDeep = fmt.Errorf("the expression is nested more than %d deep", MaxDep
 type Variables interface {
 	// Read gives the value at a path such as $context.data.price.
 	Read(path string) Term
-	// NoteList says that a value which was read is used as a list.
-	NoteList(value Term)
 	// NoteBroken says why a part of the expression fails if it is reached.
 	NoteBroken(reason string)
 	// NoteDifference says how the translation behaves differently.

@@ -24,6 +24,8 @@ type Term struct {
 	float *float64
 	// inexact is set once a result has been rounded to a float, as a third is.
 	inexact bool
+	// vector is set if what is taken for a number may be a vector of them.
+	vector bool
 
 	origin *origin // of a path
 	choice *choice // of a conditional
@@ -63,6 +65,7 @@ func compose(shape Shape, binds precedence, code string, operands ...Term) Term 
 	t := Term{Shape: shape, code: code, binds: binds}
 	for _, operand := range operands {
 		t.inexact = t.inexact || operand.inexact && shape.May(Number)
+		t.vector = t.vector || operand.vector && shape.May(Number)
 		t.gaps = addGaps(t.gaps, operand.gaps...)
 		t.lets = addLets(t.lets, operand.lets)
 	}
@@ -136,8 +139,14 @@ func (t Term) Index(shape Shape, index Term) Term {
 	return compose(shape, primary, t.operand(primary)+"["+index.code+"]", t, index)
 }
 
-// Slice cuts text or a list. A bound that is null is left out.
+// Slice cuts a list, or text by JavaScript's count. A bound that is null is left out.
 func (t Term) Slice(from, to Term) Term {
+	if t.May(Text) {
+		if to.Is(Null) {
+			return Call(t.Shape, "sliceOf", t, from)
+		}
+		return Call(t.Shape, "sliceOf", t, from.OrElse(Literal(0)), to)
+	}
 	bound := func(b Term) string {
 		if b.Is(Null) {
 			return ""
@@ -145,6 +154,14 @@ func (t Term) Slice(from, to Term) Term {
 		return b.operand(additive)
 	}
 	return compose(t.Shape, primary, t.operand(primary)+"["+bound(from)+":"+bound(to)+"]", t, from, to)
+}
+
+// Length is that of a list, or of text by JavaScript's count.
+func Length(t Term) Term {
+	if t.May(Text) {
+		return Call(Whole, "lengthOf", t)
+	}
+	return Call(Whole, "len", t)
 }
 
 // Span is the list of whole numbers from one to another.

@@ -16,6 +16,12 @@ var (
 	orderExactly = formula.Must(`input[0] < input[1] ? -1 : (input[0] > input[1] ? 1 : 0)`)
 )
 
+// These convert between kinds, as the functions of expressions do.
+var (
+	equalLoosely = formula.Must(`looseEqual(input[0], input[1])`)
+	orderLoosely = formula.Must(`compare(input[0], input[1])`)
+)
+
 // order compares two numbers or two texts. Nothing else has an order.
 func (m *meter) order(a, b any) (sign int, ordered bool) {
 	if a, ok := a.(string); ok {

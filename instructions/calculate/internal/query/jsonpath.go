@@ -35,7 +35,12 @@ type selector func(r *pathRun, value any, visit func(any) bool) bool
 func compileJSONPath(text string) (Query, error) {
 	q, functions := &pathQuery{}, registry.New()
 	// The parser wants an evaluator too, but this one is never called.
-	if err := functions.Register("var", spec.FuncValue, q.noteVariable, func([]spec.PathValue) spec.PathValue { return nil }); err != nil {
+	unused := func([]spec.PathValue) spec.PathValue { return nil }
+	if err := errors.Join(
+		functions.Register("var", spec.FuncValue, q.noteVariable, unused),
+		functions.Register("compare", spec.FuncValue, wantTwoValues, unused),
+		functions.Register("looseEqual", spec.FuncLogical, wantTwoValues, unused),
+	); err != nil {
 		return nil, err
 	}
 	path, err := jsonpath.NewParser(jsonpath.WithRegistry(functions)).Parse(text)
@@ -54,6 +59,18 @@ func (q *pathQuery) noteVariable(arguments []spec.FuncExprArg) error {
 		}
 	}
 	return errors.New("takes a variable's name in quotes")
+}
+
+func wantTwoValues(arguments []spec.FuncExprArg) error {
+	if len(arguments) != 2 || !isValue(arguments[0]) || !isValue(arguments[1]) {
+		return errors.New("takes two single values")
+	}
+	return nil
+}
+
+func isValue(argument spec.FuncExprArg) bool {
+	_, isQuery := argument.(*spec.PathQuery)
+	return !isQuery && argument.ConvertsTo(spec.FuncValue)
 }
 
 func (q *pathQuery) Run(ctx context.Context, source any, variables map[string]any) (any, error) {

@@ -96,10 +96,31 @@ func compileOperand(expression any) operand {
 		return func(r *pathRun, _ any) (any, bool) { return r.variables[variable], true }
 	case "length":
 		return compileLength(compileOperand(arguments[0]))
+	case "compare", "looseEqual":
+		return compileLoose(name == "compare", compileOperand(arguments[0]), compileOperand(arguments[1]))
 	case "count", "value":
 		return compileNodes(name == "count", arguments[0])
 	default:
 		return compileMatch(name == "match", compileOperand(arguments[0]), compileOperand(arguments[1]))
+	}
+}
+
+// compileLoose gives the order of two values of any kinds, or else whether they
+// are equal. What is missing has no order, and equals null.
+func compileLoose(orders bool, left, right operand) operand {
+	return func(r *pathRun, current any) (any, bool) {
+		a, hasA := left(r, current)
+		b, hasB := right(r, current)
+		if orders && (!hasA || !hasB) {
+			return nil, false
+		}
+		relation := equalLoosely
+		if orders {
+			relation = orderLoosely
+		}
+		result, err := relation.With(a, b)
+		r.fail(err)
+		return result, result != nil
 	}
 }
 
