@@ -3,6 +3,7 @@ package api
 import (
 	"net/http"
 
+	"github.com/trellis-workflow/trellis/engine"
 	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/internal/nocobase"
 	"github.com/trellis-workflow/trellis/sdk/client"
@@ -22,22 +23,19 @@ func (s *server) importNocoBase(c *call) error {
 	if err != nil {
 		return err
 	}
-	imported, err := nocobase.Import(export, s.engine)
+	var workflow engine.Workflow
+	imported, err := nocobase.Submit(export, func(file []byte, disabled bool) (err error) {
+		publish := s.engine.Publish
+		if disabled {
+			publish = s.engine.PublishDisabled
+		}
+		workflow, _, err = publish(c.r.Context(), file)
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	file, err := imported.Workflow.JSON()
-	if err != nil {
-		return err
-	}
-	c.note("workflow", imported.Workflow.Key)
-	workflow, _, err := s.engine.Publish(c.r.Context(), file)
-	if err == nil && imported.Disabled {
-		workflow, err = s.engine.SetEnabled(c.r.Context(), workflow.Key, false)
-	}
-	if err != nil {
-		return err
-	}
+	c.note("workflow", workflow.Key)
 	reply := client.Imported{Key: workflow.Key, Version: workflow.Version, Enabled: workflow.Enabled}
 	for _, warning := range imported.Warnings {
 		reply.Warnings = append(reply.Warnings, client.ImportWarning(warning))

@@ -35,6 +35,18 @@ func TestAnImportedWebhookAnswersUnlessItWasDisabled(t *testing.T) {
 	post().problem(t, 409)
 }
 
+func TestADisabledExportIsSavedDisabled(t *testing.T) {
+	t.Parallel()
+	f := setup(t)
+	disabled := strings.Replace(nocoBaseHook, `"enabled": true`, `"enabled": false`, 1)
+	for i, export := range []string{disabled, strings.Replace(disabled, "201", "202", 1)} {
+		imported, err := f.ImportNocoBase(t.Context(), []byte(export))
+		require.NoError(t, err)
+		require.Equal(t, []any{i + 1, false}, []any{imported.Version, imported.Enabled})
+		f.send(t, "POST", "/hooks/x9k2", `{}`, "Content-Type", typeJSON).problem(t, 409)
+	}
+}
+
 func TestAnImportNamesEachNodeThatItRefuses(t *testing.T) {
 	t.Parallel()
 	f := setup(t)

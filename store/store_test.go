@@ -122,7 +122,7 @@ func TestABadWriteDoesNotFailItsNeighbours(t *testing.T) {
 
 func TestAStartFromAStaleCatalogIsRefused(t *testing.T) {
 	onEach(t, func(t *testing.T, s *store.Store) {
-		_, _, err := s.Publish(t.Context(), &nodes.Workflow{Key: "w", Title: "a\x00?", Nodes: []nodes.Node{}}, epoch)
+		_, _, err := s.Publish(t.Context(), &nodes.Workflow{Key: "w", Title: "a\x00?", Nodes: []nodes.Node{}}, false, epoch)
 		require.NoError(t, err)
 		p := pass("x", 0)
 		require.ErrorIs(t, s.Commit(&store.Record{}, p), store.ErrConflict)

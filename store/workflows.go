@@ -54,8 +54,8 @@ type versionRow struct {
 }
 
 // Publish makes a definition its workflow's current version, and reports whether
-// that took a new one.
-func (s *Store) Publish(ctx context.Context, definition *nodes.Workflow, now time.Time) (_ Workflow, changed bool, err error) {
+// that took a new one. With disable, the same commit switches its triggers off.
+func (s *Store) Publish(ctx context.Context, definition *nodes.Workflow, disable bool, now time.Time) (_ Workflow, changed bool, err error) {
 	version := versionRow{Workflow: definition.Key, CreatedAt: micros(now)}
 	if version.Definition, err = definition.JSON(); err == nil {
 		version.Fingerprint, err = definition.Fingerprint()
@@ -73,20 +73,23 @@ func (s *Store) Publish(ctx context.Context, definition *nodes.Workflow, now tim
 		}
 		same, err := tx.NewSelect().Model((*versionRow)(nil)).
 			Where("workflow = ? AND version = ? AND fingerprint = ?", row.Key, row.Version, version.Fingerprint).Exists(ctx)
-		if changed = !same || row.Deleted; !changed || err != nil {
+		if changed = !same || row.Deleted; !changed && !disable || err != nil {
 			return err
 		}
-		version.Version = row.Version + 1
-		if _, err := tx.NewInsert().Model(&version).Exec(ctx); err != nil {
-			return err
-		}
-		if err := row.setTriggers(definition, now); err != nil {
-			return err
+		if changed {
+			version.Version = row.Version + 1
+			if _, err := tx.NewInsert().Model(&version).Exec(ctx); err != nil {
+				return err
+			}
+			if err := row.setTriggers(definition, now); err != nil {
+				return err
+			}
+			row.Version, row.Title, row.UpdatedAt = version.Version, []byte(definition.Title), micros(now)
 		}
 		if row.Deleted {
 			row.Enabled, row.Deleted, row.CreatedAt = true, false, micros(now)
 		}
-		row.Version, row.Title, row.Changed, row.UpdatedAt = version.Version, []byte(definition.Title), revision, micros(now)
+		row.Enabled, row.Changed = row.Enabled && !disable, revision
 		_, err = tx.NewUpdate().Model(&row).WherePK().Exec(ctx)
 		return err
 	})

@@ -44,6 +44,19 @@ type Validator interface {
 // What it gives has passed the validator. If the workflow cannot be carried over,
 // the error is a nodes.Problems that names each node and the reason.
 func Import(export []byte, validator Validator) (*Result, error) {
+	return Submit(export, func(file []byte, _ bool) error {
+		_, err := validator.Validate(file)
+		return err
+	})
+}
+
+// A Receiver takes a workflow file, or refuses it with a nodes.Problems, after which
+// it may be offered a mended one. disabled is as in [Result].
+type Receiver func(file []byte, disabled bool) error
+
+// Submit is Import for a caller that checks the file as it saves it, which spares
+// compiling it twice.
+func Submit(export []byte, receive Receiver) (*Result, error) {
 	source, err := readWorkflow(export)
 	if err != nil {
 		return nil, err
@@ -57,25 +70,27 @@ func Import(export []byte, validator Validator) (*Result, error) {
 	}
 	c := newConverter(source, &survey.findings)
 	workflow := c.workflow()
-	if len(c.problems) == 0 {
-		err = c.validate(workflow, validator)
-	}
-	if err = errors.Join(err, c.problems.Err()); err != nil {
+	disabled := len(workflow.Triggers) > 0 && source.settings.get("enabled") == false
+	err = c.validate(workflow, func(file []byte) error { return receive(file, disabled) })
+	if err != nil {
 		return nil, err
 	}
-	return &Result{workflow, c.warnings, len(workflow.Triggers) > 0 && source.settings.get("enabled") == false}, nil
+	if len(c.problems) > 0 {
+		return nil, c.problems
+	}
+	return &Result{workflow, c.warnings, disabled}, nil
 }
 
 // validate refuses the nodes that the engine does not accept. Where that shows a
 // fault which NocoBase would have met at run time, the node fails there instead.
-func (c *converter) validate(workflow *nodes.Workflow, validator Validator) error {
+func (c *converter) validate(workflow *nodes.Workflow, check func(file []byte) error) error {
 	for mended := true; mended && len(c.problems) == 0; {
 		file, err := workflow.JSON()
 		if err != nil {
 			c.refuseAt(nil, err.Error())
 			break
 		}
-		_, err = validator.Validate(file)
+		err = check(file)
 		problems, ok := errors.AsType[nodes.Problems](err)
 		if !ok {
 			return err
