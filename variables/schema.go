@@ -18,7 +18,7 @@ const schemaURL = "trellis:///schema"
 // Schema is a compiled JSON Schema.
 type Schema struct {
 	document any
-	compiled *jsonschema.Schema
+	validate func(instance any) error
 }
 
 // CompileSchema compiles a JSON Schema, of draft 2020-12 unless it names another.
@@ -33,18 +33,29 @@ func CompileSchema(document any) (*Schema, error) {
 	if problems != nil {
 		return nil, problems
 	}
+	compiled, err := compileResource(newCompiler(), resource)
+	switch {
+	case err != nil:
+		return nil, explainSchema(err, document)
+	case hasReferences(resource):
+		return &Schema{document, metered(resource)}, nil
+	}
+	return &Schema{document, compiled.Validate}, nil
+}
+
+func newCompiler() *jsonschema.Compiler {
 	compiler := jsonschema.NewCompiler()
 	compiler.DefaultDraft(jsonschema.Draft2020)
 	compiler.UseLoader(jsonschema.SchemeURLLoader{})
 	compiler.AssertFormat()
+	return compiler
+}
+
+func compileResource(compiler *jsonschema.Compiler, resource any) (*jsonschema.Schema, error) {
 	if err := compiler.AddResource(schemaURL, resource); err != nil {
-		return nil, explainSchema(err, document)
+		return nil, err
 	}
-	compiled, err := compiler.Compile(schemaURL)
-	if err != nil {
-		return nil, explainSchema(err, document)
-	}
-	return &Schema{document, compiled}, nil
+	return compiler.Compile(schemaURL)
 }
 
 // Check lists, by path, up to 100 ways in which a value fails the schema, or gives
@@ -54,7 +65,7 @@ func (s *Schema) Check(value any) nodes.Problems {
 	if problems != nil {
 		return problems
 	}
-	err := s.compiled.Validate(instance)
+	err := s.validate(instance)
 	if err == nil {
 		return nil
 	}

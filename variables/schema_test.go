@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -66,6 +67,25 @@ func TestSchemaCapsItsProblems(t *testing.T) {
 	problems := compileSchema(t, `{"items": {"type": "string"}}`).Check(slices.Repeat([]any{1}, 500))
 	require.Len(t, problems, 100)
 	require.EqualValues(t, "[99]", problems[99].Path)
+}
+
+func TestARecursiveSchemaCannotHoldACore(t *testing.T) {
+	nested := func(depth int, innermost string) any {
+		return decode(t, strings.Repeat(`{"op": "or", "args": [`, depth)+innermost+strings.Repeat("]}", depth))
+	}
+	const args = `"args": {"items": {"$ref": "#"}}`
+	for _, draft := range []string{"", `"$schema": "http://json-schema.org/draft-07/schema#",`} {
+		doubling := compileSchema(t, `{`+draft+`"oneOf": [{"type": "string"},
+			{"type": "object", "properties": {"op": {"const": "and"}, `+args+`}},
+			{"type": "object", "properties": {"op": {"const": "or"}, `+args+`}}]}`)
+		require.ErrorContains(t, doubling.Check(nested(90, `"a"`)), "too much work")
+		require.ErrorContains(t, doubling.Check(nested(90, "1")), "too much work")
+		require.ErrorContains(t, doubling.Check(nested(10, strings.Repeat("1,", 1000)+"1")), "too much work")
+		require.Nil(t, doubling.Check(nested(10, `"a"`)))
+		require.Nil(t, doubling.Check(nested(1, strings.Repeat(`{"op": "or", "args": ["a"]},`, 5000)+`"a"`)))
+	}
+	choosing := compileSchema(t, `{"if": {"properties": {"op": {"const": "and"}}}, "then": {"properties": {`+args+`}}, "else": {"properties": {`+args+`}}}`)
+	require.Nil(t, choosing.Check(nested(90, `"a"`)))
 }
 
 func TestWrongSchemasAreRefused(t *testing.T) {
