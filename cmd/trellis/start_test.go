@@ -12,6 +12,21 @@ import (
 	"github.com/trellis-workflow/trellis/sdk/signature"
 )
 
+func TestWaitingOutlastsARestartOfTheServer(t *testing.T) {
+	t.Parallel()
+	service, s := enginetest.NewService(t), servertest.Start(t, servertest.Options{})
+	s.Publish(`{key: test, nodes: [{key: call, type: request, config: {url: "` + service.URL + `"}}, {key: go, type: signal, config: {name: go}}]}`)
+	start := servertest.Spawn(t, s.Command("start", "test", "--id", "one", "--wait"))
+	service.Next().Reply(http.StatusOK, "")
+	s.Stop()
+	start.AwaitLog("the server is away; still waiting for execution one")
+	s.Restart()
+	succeed(t, s.Command("executions", "signal", "one", "go"))
+	result := start.Wait()
+	require.Zero(t, result.Status)
+	require.Contains(t, result.Stdout, "completed")
+}
+
 func TestAStartersWebhookOutlastsAKilledServer(t *testing.T) {
 	t.Parallel()
 	s, receiver := servertest.Start(t, servertest.Options{Env: []string{"TRELLIS_ALLOW_HOSTS=127.0.0.1"}}), enginetest.NewService(t)

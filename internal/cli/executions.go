@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -18,6 +19,12 @@ import (
 const (
 	watchedWait   = 250 * time.Millisecond
 	unwatchedWait = 30 * time.Second
+)
+
+// While the server is away, a wait tries again at this pace and this often: for five minutes.
+const (
+	absentPause = time.Second
+	absentTries = 300
 )
 
 // history is an execution with its jobs in place of their number.
@@ -62,7 +69,7 @@ func Follow(cmd *cobra.Command, server *client.Client, wait bool, start func() (
 	}
 	for id := execution.ID; wait && !execution.Status.Final(); {
 		progress.Update(execution)
-		if execution, err = server.Execution(cmd.Context(), id, interval); err != nil {
+		if execution, err = look(cmd.Context(), server, id, interval, progress); err != nil {
 			return fmt.Errorf("stopped waiting, but execution %s goes on: %w", id, err)
 		}
 	}
@@ -71,6 +78,23 @@ func Follow(cmd *cobra.Command, server *client.Client, wait bool, start func() (
 		return err
 	}
 	return outcome(execution)
+}
+
+// look reads an execution, and outlasts a restart of the server or its database.
+func look(ctx context.Context, server *client.Client, id string, wait time.Duration, notes io.Writer) (client.Execution, error) {
+	for try := 1; ; try++ {
+		execution, err := server.Execution(ctx, id, wait)
+		if !client.Transient(err) || ctx.Err() != nil || try == absentTries {
+			return execution, err
+		}
+		if try == 1 {
+			_ = display.Line(notes, "the server is away; still waiting for execution %s", id)
+		}
+		select {
+		case <-time.After(absentPause):
+		case <-ctx.Done(): // which the next try reports
+		}
+	}
 }
 
 // outcome is nil only for an execution that completed.
