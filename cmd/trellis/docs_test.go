@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -87,6 +89,18 @@ func TestTheManualsWorkflowsAreValidAndItsCommandsExist(t *testing.T) {
 	}
 	require.Greater(t, workflows, 5)
 	require.Greater(t, commands, 30)
+}
+
+func TestThePageOnTheCommandLineNamesEveryCommandAndSetting(t *testing.T) {
+	page := pages(t)[filepath.Clean("../../docs/cli.md")]
+	for _, command := range rootCommand().Commands() {
+		assert.True(t, strings.Contains(page, "`"+command.CommandPath()), command.CommandPath())
+	}
+	for _, command := range []*cobra.Command{serveCommand(), runCommand(), startCommand()} {
+		command.Flags().VisitAll(func(flag *pflag.Flag) {
+			assert.True(t, strings.Contains(page, "`--"+flag.Name) || strings.HasPrefix(flag.Name, "oidc-"), "%s --%s", command.Name(), flag.Name)
+		})
+	}
 }
 
 // In a console block, … stands for any text. The server is killed before each block.
