@@ -46,6 +46,36 @@ func TestSlotsFollowFromWhatIsActive(t *testing.T) {
 	})
 }
 
+func TestATimeoutFreesOneSlotAndARaisedLimitMore(t *testing.T) {
+	onEach(t, func(t *testing.T, h *enginetest.Harness, _ *enginetest.Service) {
+		first := h.Begin(h.Apply("timeout: 1h\nconcurrency: {limit: 1}"+gate), "").ID
+		h.URL(first, "gate")
+		key := h.Apply("concurrency: {limit: 1}" + gate)
+		ids := []string{first, h.Begin(key, "").ID, h.Begin(key, "").ID, h.Begin(key, "").ID}
+
+		h.Restart(2 * time.Hour)
+		h.URL(ids[1], "gate")
+		require.Equal(t, []jobs.ExecutionStatus{"timedout", "listening", "pending", "pending"}, statuses(h, ids...))
+		h.Apply("concurrency: {limit: 2}" + gate)
+		h.URL(ids[2], "gate")
+		require.Equal(t, jobs.ExecutionPending, h.Get(ids[3]).Status)
+	})
+}
+
+func TestADisabledWorkflowsQueueGoesOn(t *testing.T) {
+	onEach(t, func(t *testing.T, h *enginetest.Harness, _ *enginetest.Service) {
+		key := h.Apply("concurrency: {limit: 1}" + gate)
+		url, queued := h.URL(h.Begin(key, "").ID, "gate"), h.Begin(key, "").ID
+		_, err := h.SetEnabled(t.Context(), key, false)
+		require.NoError(t, err)
+
+		h.RequireOutput(h.Run("key: other\nnodes: []", ""), "null")
+		require.Equal(t, jobs.WaitQueue, h.Get(queued).WaitingFor[0].Reason)
+		require.NoError(t, h.Answer(t.Context(), url, nil))
+		h.URL(queued, "gate")
+	})
+}
+
 func TestOverflowByKey(t *testing.T) {
 	onEach(t, func(t *testing.T, h *enginetest.Harness, _ *enginetest.Service) {
 		for overflow, want := range map[string][]jobs.ExecutionStatus{

@@ -3,7 +3,9 @@ package triggers_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -119,6 +121,25 @@ func TestADisabledWorkflowIgnoresOnlyItsTriggers(t *testing.T) {
 		require.NoError(t, err)
 		require.True(t, workflow.Enabled)
 		s.started(s.hook("test", "", asAdmin...))
+	})
+}
+
+func TestEveryTriggerStartsTheVersionJustPublished(t *testing.T) {
+	onEach(t, func(t *testing.T, s *server) {
+		const file = "triggers: [{type: webhook}, {type: event, config: {name: e}}, {type: schedule, config: {every: 1h}}]" + echo
+		for i := range 2 {
+			s.Apply(fmt.Sprintf("title: Version %d\n%s", i+1, file))
+			s.started(s.hook("test", "", asAdmin...))
+			_, err := s.api.PostEvent(t.Context(), "e", client.Event{})
+			require.NoError(t, err)
+			s.Skip(time.Hour)
+			eventually(t, func() bool { return len(executions(t, s.Harness, "test")) == 3*(i+1) })
+		}
+		var versions []int
+		for _, execution := range executions(t, s.Harness, "test") {
+			versions = append(versions, execution.Version)
+		}
+		require.Equal(t, []int{2, 2, 2, 1, 1, 1}, versions)
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/trellis-workflow/trellis/internal/dbtest"
 	"github.com/trellis-workflow/trellis/internal/enginetest"
+	"github.com/trellis-workflow/trellis/sdk/client"
 )
 
 const twoCalls = `
@@ -73,6 +74,10 @@ func TestAStalledServerCannotWriteWhenItWakes(t *testing.T) {
 	stalled.Signal(syscall.SIGCONT)
 	stalled.Stop() // which waits until it has dealt with the reply
 	require.Zero(t, service.Unseen())
+	// Read now, since the other server's next commit would cover a stale one up.
+	stored, err := other.Client.Jobs(t.Context(), id, client.Page{})
+	require.NoError(t, err)
+	require.Contains(t, string(stored.Items[0].Result), "fresh")
 	last.Reply(200, "2")
 	requireOutput(t, other, id, `["fresh", 2]`)
 }
