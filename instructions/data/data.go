@@ -6,7 +6,11 @@ package data
 
 import (
 	"context"
+	"database/sql"
+	"errors"
+	"fmt"
 	"slices"
+	"time"
 
 	"github.com/trellis-workflow/trellis/instructions"
 	"github.com/trellis-workflow/trellis/internal/sources"
@@ -64,7 +68,13 @@ func (connection) Run(_ context.Context, call *instructions.Call) (instructions.
 // sessionKey finds the session of the enclosing transaction in a context.
 type sessionKey struct{}
 
-type operation func(*sources.Session) (any, error)
+type operation func(context.Context, *sources.Session) (any, error)
+
+// defaultTimeout applies to a node that has none. It outlasts the locks of a
+// server that has gone silent, which a repeat of its write must wait for.
+const defaultTimeout = 5 * time.Minute
+
+var errTimedOut = errors.New("the source took more than 5 minutes; give the node a timeout to allow more")
 
 // join runs an operation in the enclosing transaction, if there is one.
 func (c connection) join(ctx context.Context, run operation) (result any, joined bool, err error) {
@@ -73,33 +83,49 @@ func (c connection) join(ctx context.Context, run operation) (result any, joined
 	case !joined:
 	case c.caught:
 		err = session.Guard(ctx, func() (err error) {
-			result, err = run(session)
+			result, err = run(ctx, session)
 			return err
 		})
 	default:
-		result, err = run(session)
+		result, err = run(ctx, session)
 	}
 	return result, joined, err
 }
 
-func (c connection) read(ctx context.Context, run operation) (any, error) {
-	return c.perform(ctx, run, func(source *sources.Source) (any, error) { return run(source.Session()) })
+func (c connection) read(ctx context.Context, call *instructions.Call, run operation) (any, error) {
+	return c.perform(ctx, call, run, func(ctx context.Context, source *sources.Source) (any, error) { return run(ctx, source.Session()) })
 }
 
 func (c connection) write(ctx context.Context, call *instructions.Call, run operation) (any, error) {
-	return c.perform(ctx, run, func(source *sources.Source) (any, error) { return source.Once(ctx, writeOf(call), run) })
+	return c.writeAt(ctx, call, sql.LevelDefault, run)
 }
 
-// perform does one thing inside a transaction, and another outside.
-func (c connection) perform(ctx context.Context, inside operation, alone func(*sources.Source) (any, error)) (any, error) {
+func (c connection) writeAt(ctx context.Context, call *instructions.Call, isolation sql.IsolationLevel, run operation) (any, error) {
+	return c.perform(ctx, call, run, func(ctx context.Context, source *sources.Source) (any, error) {
+		write := writeOf(call)
+		write.Isolation = isolation
+		return source.Once(ctx, write, func(session *sources.Session) (any, error) { return run(ctx, session) })
+	})
+}
+
+// perform does one thing inside a transaction, whose time limit then holds, and another outside.
+func (c connection) perform(ctx context.Context, call *instructions.Call, inside operation, alone func(context.Context, *sources.Source) (any, error)) (any, error) {
 	result, joined, err := c.join(ctx, inside)
 	if joined {
 		return result, err
 	}
-	err = c.pool.Use(ctx, string(c.Source), func(source *sources.Source) (err error) {
-		result, err = alone(source)
+	limited, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	if call.Node.Timeout == 0 {
+		defer c.pool.Clock().AfterFunc(defaultTimeout, func() { cancel(errTimedOut) }).Stop()
+	}
+	err = c.pool.Use(limited, string(c.Source), func(source *sources.Source) (err error) {
+		result, err = alone(limited, source)
 		return err
 	})
+	if err != nil && errors.Is(context.Cause(limited), errTimedOut) && !errors.Is(err, sources.ErrUnknown) {
+		err = fmt.Errorf("%w: %w", errTimedOut, context.DeadlineExceeded)
+	}
 	return result, err
 }
 

@@ -57,7 +57,7 @@ func (q query) Work(ctx context.Context, call *instructions.Call) (instructions.
 		asked.Sort = append(asked.Sort, sources.Order{Column: column, Descending: descending})
 	}
 	var rows []any
-	result, err := q.read(ctx, func(session *sources.Session) (_ any, err error) {
+	result, err := q.read(ctx, call, func(ctx context.Context, session *sources.Session) (_ any, err error) {
 		var more bool
 		switch rows, more, err = session.Select(ctx, asked); {
 		case q.Multiple:
@@ -98,12 +98,12 @@ func (a *aggregate) Prepare(site instructions.Site) error {
 	return a.selection.Prepare(site)
 }
 
-func (a aggregate) Work(ctx context.Context, _ *instructions.Call) (instructions.Outcome, error) {
+func (a aggregate) Work(ctx context.Context, call *instructions.Call) (instructions.Outcome, error) {
 	filter, err := a.parse(a.Filter)
 	if err != nil {
 		return instructions.Outcome{}, err
 	}
-	return resolve(a.read(ctx, func(session *sources.Session) (any, error) {
+	return resolve(a.read(ctx, call, func(ctx context.Context, session *sources.Session) (any, error) {
 		return session.Aggregate(ctx, sources.Aggregation{Table: string(a.Table), Function: string(a.Function), Column: a.Column, Distinct: a.Distinct, Filter: filter})
 	}))
 }

@@ -49,9 +49,13 @@ func (s statements) DescribeResult() []instructions.Variable {
 }
 
 func (s statements) Work(ctx context.Context, call *instructions.Call) (instructions.Outcome, error) {
-	result, err := s.perform(ctx,
-		func(session *sources.Session) (any, error) { return session.Run(ctx, s.script, s.Params) },
-		func(source *sources.Source) (any, error) { return source.Run(ctx, writeOf(call), s.script, s.Params) })
+	result, err := s.perform(ctx, call,
+		func(ctx context.Context, session *sources.Session) (any, error) {
+			return session.Run(ctx, s.script, s.Params)
+		},
+		func(ctx context.Context, source *sources.Source) (any, error) {
+			return source.Run(ctx, writeOf(call), s.script, s.Params)
+		})
 	if both, ok := result.(map[string]any); ok && !s.WithCount {
 		result = both["rows"]
 	}

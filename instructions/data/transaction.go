@@ -40,17 +40,13 @@ type transaction struct {
 
 func (t transaction) Work(ctx context.Context, call *instructions.Call) (instructions.Outcome, error) {
 	var transcript *instructions.Transcript
-	body := func(session *sources.Session) (_ any, err error) {
+	body := func(ctx context.Context, session *sources.Session) (_ any, err error) {
 		if transcript, err = call.RunInline(context.WithValue(ctx, sessionKey{}, session), bodyBranch); err == nil && transcript.Failure != nil {
 			err = errRolledBack
 		}
 		return transcript, err
 	}
-	committed, err := t.perform(ctx, body, func(source *sources.Source) (any, error) {
-		write := writeOf(call)
-		write.Isolation = isolations[t.Isolation]
-		return source.Once(ctx, write, body)
-	})
+	committed, err := t.writeAt(ctx, call, isolations[t.Isolation], body)
 	var outcome instructions.Outcome
 	switch {
 	case err == nil:
@@ -59,7 +55,7 @@ func (t transaction) Work(ctx context.Context, call *instructions.Call) (instruc
 		if outcome.Transcript, err = transcriptOf(committed); err != nil {
 			return instructions.Outcome{}, fmt.Errorf("the transaction was committed, but its receipt cannot be read: %w", err)
 		}
-	case transcript != nil && transcript.Failure != nil && !errors.Is(err, sources.ErrUnknown):
+	case transcript != nil && transcript.Failure != nil && !errors.Is(err, sources.ErrUnknown) && !errors.Is(err, errTimedOut):
 		call.Logf("%v", errRolledBack)
 		outcome = instructions.PassOn(transcript.Failure)
 		outcome.Transcript = transcript

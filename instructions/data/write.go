@@ -21,7 +21,7 @@ type create struct {
 }
 
 func (c create) Work(ctx context.Context, call *instructions.Call) (instructions.Outcome, error) {
-	return resolve(c.write(ctx, call, func(session *sources.Session) (any, error) {
+	return resolve(c.write(ctx, call, func(ctx context.Context, session *sources.Session) (any, error) {
 		return session.Insert(ctx, string(c.Table), c.Values)
 	}))
 }
@@ -46,7 +46,7 @@ func (u update) Work(ctx context.Context, call *instructions.Call) (instructions
 	if err != nil {
 		return instructions.Outcome{}, err
 	}
-	return resolve(u.write(ctx, call, func(session *sources.Session) (any, error) {
+	return resolve(u.write(ctx, call, func(ctx context.Context, session *sources.Session) (any, error) {
 		return session.Update(ctx, string(u.Table), filter, u.Values)
 	}))
 }
@@ -68,7 +68,7 @@ func (d destroy) Work(ctx context.Context, call *instructions.Call) (instruction
 	if err != nil {
 		return instructions.Outcome{}, err
 	}
-	return resolve(d.write(ctx, call, func(session *sources.Session) (any, error) {
+	return resolve(d.write(ctx, call, func(ctx context.Context, session *sources.Session) (any, error) {
 		return session.Delete(ctx, string(d.Table), filter)
 	}))
 }

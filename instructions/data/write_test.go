@@ -67,3 +67,18 @@ func TestSQLBindsItsValues(t *testing.T) {
 		require.Equal(t, "apple Pear 50%_off", s.names())
 	})
 }
+
+func TestValuesOfTypesThatOneDatabaseHas(t *testing.T) {
+	onEach(t, func(_ *testing.T, s *shop) {
+		s.db.Do("CREATE TABLE gauges (level " + s.db.Pick("REAL", "FLOAT", "REAL") + ", lit " + s.db.Pick("BOOLEAN", "BIT(1)", "BOOLEAN") + ")")
+		for _, row := range []string{`{"level": 0.1, "lit": false}`, `{"level": 19.99, "lit": true}`} {
+			s.gives("create", "table: gauges, values: <<input>>", row, row)
+			s.gives("query", "table: gauges, filter: {lit: <<input.lit>>}", row, row)
+		}
+		s.gives("sql", "sql: SELECT level FROM gauges WHERE level < 1", "", `[{"level": 0.1}]`)
+		if s.db.Kind == "postgres" {
+			s.gives("sql", "sql: 'SELECT CAST(:list AS text[]) AS a, :list::text[] AS b, CAST(:list AS jsonb) AS c', params: <<input>>",
+				`{"list": ["x,y"]}`, `[{"a": ["x,y"], "b": ["x,y"], "c": ["x,y"]}]`)
+		}
+	})
+}

@@ -33,10 +33,16 @@ func (t columnType) decode(raw any) (any, error) {
 	case float32:
 		return decodeFloat(float64(raw), 32)
 	case float64:
+		if t.single {
+			return decodeFloat(raw, 32)
+		}
 		return decodeFloat(raw, 64)
 	case time.Time:
 		return t.decodeTime(raw), nil
 	case []byte:
+		if t.sort == sortBoolean && len(raw) == 1 && raw[0] <= 1 { // MySQL's BIT(1)
+			return raw[0] == 1, nil
+		}
 		if t.sort == sortBytes {
 			return base64.StdEncoding.EncodeToString(raw), nil
 		}

@@ -15,6 +15,8 @@ type columnType struct {
 	sort valueSort
 	// array is set on PostgreSQL's arrays, whose elements are of the sort.
 	array bool
+	// single is set on PostgreSQL's REAL, which its driver widens to 64 bits.
+	single bool
 }
 
 type valueSort int

@@ -79,7 +79,7 @@ func (m mysql) describe(ctx context.Context, q querier, name string) (*Table, er
 		FROM information_schema.COLUMNS c CROSS JOIN information_schema.TABLES t LEFT JOIN information_schema.ENGINES e ON e.ENGINE = t.ENGINE
 		WHERE c.TABLE_SCHEMA = DATABASE() AND c.TABLE_NAME = ? AND t.TABLE_SCHEMA = DATABASE() AND t.TABLE_NAME = ? ORDER BY c.ORDINAL_POSITION`,
 		[]any{name, name}, []any{&column.Name, &typeName, &declared, &column.Key, &column.nullable, &column.counted, &table.view, &engine, &transactional, &mariaDB}, func() {
-			if column.columnType = m.typeOf(typeName); declared == "tinyint(1)" {
+			if column.columnType = m.typeOf(typeName); declared == "tinyint(1)" || declared == "bit(1)" {
 				column.sort = sortBoolean
 			}
 			table.Columns = append(table.Columns, column)

@@ -95,6 +95,9 @@ func (p *Pool) Visit(ctx context.Context, name, url string, use func(*Source) er
 // Privileged reports whether the source's account can reach past its own database.
 func (s *Source) Privileged() bool { return s.privileged }
 
+// Clock gives the host's clock.
+func (p *Pool) Clock() clockwork.Clock { return p.host.Clock }
+
 // URL gives a source's address.
 func (p *Pool) URL(ctx context.Context, name string) (string, error) { return p.host.URL(ctx, name) }
 

@@ -79,7 +79,8 @@ func (p postgres) describe(ctx context.Context, q querier, name string) (*Table,
 		LEFT JOIN pg_type e ON e.typarray = b.oid AND e.oid = b.typelem ORDER BY a.attnum`,
 		[]any{name, arrayLiteral([]any{name, name[strings.LastIndex(name, ".")+1:]})},
 		[]any{&schema, &relation, &table.view, &column.Name, &typeName, &array, &column.Key}, func() {
-			column.columnType = columnType{p.typeOf(typeName).sort, array}
+			column.columnType = p.typeOf(typeName)
+			column.array = array
 			table.Columns = append(table.Columns, column)
 		})
 	if err != nil || table.Columns == nil {
@@ -102,7 +103,7 @@ var postgresSorts = map[string]valueSort{
 
 func (postgres) typeOf(name string) columnType {
 	element, array := strings.CutPrefix(strings.ToLower(name), "_")
-	return columnType{postgresSorts[element], array}
+	return columnType{sort: postgresSorts[element], array: array, single: element == "float4"}
 }
 
 func (postgres) quote(name string) string { return pgx.Identifier{name}.Sanitize() }

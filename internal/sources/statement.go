@@ -175,7 +175,7 @@ func (s *statement) render(b *builder, params map[string]any) (string, error) {
 
 // wantsArray reports whether a parameter stands in ANY (...) or ALL (...), or is cast to an array.
 func (s *statement) wantsArray(i int) bool {
-	if !s.at(i + 1).is("::") {
+	if !s.at(i+1).is("::") && (!s.at(i+1).is("AS") || !s.at(i-2).is("CAST")) {
 		return s.at(i-1).is("(") && (s.at(i-2).is("ANY") || s.at(i-2).is("ALL"))
 	}
 	return s.at(i+3).is("[") || s.at(i+4).is("[") && s.at(i+3).kind == word
