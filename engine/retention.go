@@ -19,6 +19,8 @@ const (
 	// Sweeps are a tenth of the shortest retention apart, within these bounds.
 	minSweepRest = time.Second
 	maxSweepRest = time.Minute
+	// repeatMargin allows for a server that is slow to make a repeat, or whose clock differs.
+	repeatMargin = time.Minute
 )
 
 // retention deletes the executions that have been kept long enough. Every server
@@ -38,6 +40,8 @@ type policy struct {
 	keep nodes.Retention
 	// counted is how long its rate limit counts an execution.
 	counted time.Duration
+	// unsettled, if set, spares what finished from then on, for a trigger that may repeat it.
+	unsettled time.Time
 }
 
 // policyOf has the server's retention where the workflow has none.
@@ -125,6 +129,9 @@ func (r *retention) sweep(ctx context.Context) (*sweep, error) {
 	}
 	usual := r.policyOf(&nodes.Workflow{})
 	own, err := r.policiesUnlike(ctx, usual, s.view)
+	if err == nil {
+		err = r.spareUnsettled(ctx, usual, own)
+	}
 	if err != nil {
 		return s, err
 	}
@@ -165,6 +172,26 @@ func (r *retention) policiesUnlike(ctx context.Context, usual policy, view *cata
 	return own, nil
 }
 
+// spareUnsettled gives a policy of its own to each workflow whose retention would
+// delete an execution that still has to stop a trigger's repeat.
+func (r *retention) spareUnsettled(ctx context.Context, usual policy, own map[string]policy) error {
+	e := r.engine
+	unsettled, err := e.unsettled(ctx)
+	for key, since := range unsettled {
+		p, ok := own[key]
+		if !ok {
+			p = usual
+		}
+		p.unsettled = since.Add(-repeatMargin)
+		age := nodes.Duration(e.now().Sub(p.unsettled))
+		keeps := []nodes.Duration{p.keep.Completed, p.keep.Failed, p.keep.Cancelled, p.keep.TimedOut}
+		if slices.ContainsFunc(keeps, func(keep nodes.Duration) bool { return keep > 0 && keep < age }) {
+			own[key] = p
+		}
+	}
+	return err
+}
+
 func (s *sweep) apply(ctx context.Context, p policy, expiry store.Expiry) error {
 	now := s.engine.now()
 	for status, keep := range map[jobs.ExecutionStatus]nodes.Duration{
@@ -178,6 +205,9 @@ func (s *sweep) apply(ctx context.Context, p policy, expiry store.Expiry) error 
 			s.shortest = time.Duration(keep)
 		}
 		expiry.Status, expiry.FinishedBefore, expiry.AdmittedBy = status, now.Add(-time.Duration(keep)), now.Add(-p.counted)
+		if !p.unsettled.IsZero() && p.unsettled.Before(expiry.FinishedBefore) {
+			expiry.FinishedBefore = p.unsettled
+		}
 		if err := s.expire(ctx, expiry); err != nil {
 			return err
 		}

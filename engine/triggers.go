@@ -48,6 +48,25 @@ func (e *Engine) applyChange(ctx context.Context) {
 	}
 }
 
+// unsettled gathers what the triggers may yet repeat.
+func (e *Engine) unsettled(ctx context.Context) (triggers.Unsettled, error) {
+	all := triggers.Unsettled{}
+	for _, trigger := range e.triggers.All() {
+		repeater, ok := trigger.(triggers.Repeater)
+		if !ok {
+			continue
+		}
+		unsettled, err := repeater.Unsettled(ctx, triggerHost{e, trigger.Describe().Type})
+		if err != nil {
+			return nil, err
+		}
+		for workflow, since := range unsettled {
+			all.Add(workflow, since)
+		}
+	}
+	return all, nil
+}
+
 // Triggers describes every type of trigger, sorted by name.
 func (e *Engine) Triggers() (descriptions []triggers.Description) {
 	for _, trigger := range e.triggers.All() {

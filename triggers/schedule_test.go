@@ -205,3 +205,27 @@ func TestATimeRunsOnceWhereverItsServerGoesDown(t *testing.T) {
 		}
 	})
 }
+
+func (f faulty) Unsettled(ctx context.Context, host triggers.Host) (triggers.Unsettled, error) {
+	return f.Watcher.(triggers.Repeater).Unsettled(ctx, host)
+}
+
+func TestRetentionSparesAnExecutionUntilItsTimeIsCrossedOff(t *testing.T) {
+	t.Parallel()
+	trigger := faulty{Watcher: schedule.New(nil), stores: true, broken: new(atomic.Bool), reached: new(atomic.Bool)}
+	trigger.broken.Store(true)
+	h := enginetest.Open(t, engine.Config{DataDir: t.TempDir(), Key: "a key for tests", Triggers: []triggers.Trigger{trigger}})
+	key := h.Apply("key: brief\nretention: 1s\ntriggers: [{type: faulty, config: {every: 1h, count: 1}}]" + echo)
+	h.Restart(90 * time.Minute)
+	eventually(t, trigger.reached.Load)
+	h.Skip(time.Hour)
+	deleted, err := h.Prune(t.Context())
+	require.NoError(t, err)
+	require.Zero(t, deleted)
+
+	trigger.broken.Store(false)
+	settled(t, h, key, 1)
+	_, err = h.Prune(t.Context())
+	require.NoError(t, err)
+	require.Empty(t, executions(t, h, key))
+}

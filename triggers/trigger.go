@@ -20,6 +20,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -54,6 +55,22 @@ type Installer interface {
 	// a source, before the caller is answered, so that nothing from then on is missed.
 	// It may be called during Watch, which must still put right what it could not.
 	Install(ctx context.Context, host Host)
+}
+
+// Repeater is a trigger that may fire again for a cause that has started, and so
+// needs the execution to stay, whatever the retention: its id is what stops the repeat.
+type Repeater interface {
+	Unsettled(ctx context.Context, host Host) (Unsettled, error)
+}
+
+// Unsettled has, by workflow, the time from which its executions may be fired for again.
+type Unsettled map[string]time.Time
+
+// Add keeps the earliest of a workflow's times.
+func (u Unsettled) Add(workflow string, since time.Time) {
+	if known, ok := u[workflow]; !ok || since.Before(known) {
+		u[workflow] = since
+	}
 }
 
 // Description is all that is known about a type of trigger. Validation, the

@@ -48,6 +48,8 @@ type capturer interface {
 	// exclusively runs a function while no other holds the named lock, and in a
 	// transaction where one can hold changes to the schema.
 	exclusively(ctx context.Context, db *sql.DB, lock string, run func(querier) error) error
+	// ifFree runs a function with the source's connections, unless another holds the named lock.
+	ifFree(ctx context.Context, s *Source, lock string, run func(reader, writer querier) error) error
 	// triggersSQL lists the name and the quoted table of every trigger.
 	triggersSQL() string
 	// triggerSQL is what follows the name in CREATE TRIGGER.

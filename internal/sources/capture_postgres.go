@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"strconv"
 
 	"github.com/trellis-workflow/trellis/variables"
 )
@@ -19,6 +20,19 @@ func (postgres) exclusively(ctx context.Context, db *sql.DB, lock string, run fu
 			return err
 		}
 		return run(q)
+	})
+}
+
+func (postgres) ifFree(ctx context.Context, s *Source, lock string, run func(reader, writer querier) error) error {
+	return inTransaction(ctx, s.writer, func(q querier) error {
+		var held bool
+		var limit string
+		err := each(ctx, q, "SELECT pg_try_advisory_xact_lock(hashtext($1)), set_config('idle_in_transaction_session_timeout', $2, true)",
+			[]any{lock, strconv.FormatInt(stalledAfter.Milliseconds(), 10)}, []any{&held, &limit}, func() {})
+		if err != nil || !held {
+			return err
+		}
+		return run(q, q)
 	})
 }
 

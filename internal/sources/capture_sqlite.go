@@ -11,6 +11,11 @@ func (sqlite) exclusively(ctx context.Context, db *sql.DB, _ string, run func(qu
 	return inTransaction(ctx, db, run)
 }
 
+// ifFree takes no lock, since SQLite's only one would hold up the file's writers.
+func (sqlite) ifFree(_ context.Context, s *Source, _ string, run func(reader, writer querier) error) error {
+	return run(s.reader, s.writer)
+}
+
 func (sqlite) triggersSQL() string {
 	return "SELECT name, '`' || replace(tbl_name, '`', '``') || '`' FROM sqlite_master WHERE type = 'trigger'"
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -23,6 +24,10 @@ const (
 	chainSeparator = " "
 	// watchesAtOnce keeps a statement within every database's limit of columns.
 	watchesAtOnce = 500
+	// batchSize is the most changes that are read at once.
+	batchSize = 2000
+	// turnLength is how long a server that has stalled keeps the others from a watch.
+	turnLength = 5 * time.Second
 )
 
 var errRowTooLarge = fmt.Errorf("the row is larger than the limit of %d MiB", MaxResultSize>>20)
@@ -34,8 +39,9 @@ type Change struct {
 	Event string
 	// Row is the row as it has become, or as it was if it is deleted. Old is the row before an update.
 	Row, Old map[string]any
-	// Key is equal for the changes to one row, or empty if the table has no primary key.
-	Key string
+	// Before and After tell the row from others, by its primary key or else by all of
+	// its values. An insert has no Before, and a delete no After.
+	Before, After string
 	// Chain lists the workflows that led to it, if a data node made it.
 	Chain []string
 	// Err says why the row cannot be read.
@@ -64,12 +70,43 @@ func (s *Source) Pending(ctx context.Context, watches []string) (pending []strin
 	return pending, nil
 }
 
-// Changes gives a watch's oldest changes, which stay in the outbox until they are acknowledged.
-func (s *Source) Changes(ctx context.Context, watch Watch, limit int) (changes []Change, err error) {
+// Backlog is what a drain has left in the outbox.
+type Backlog int
+
+// The kinds of backlog.
+const (
+	// Taken means that another server is draining the watch.
+	Taken Backlog = iota
+	More
+	Empty
+)
+
+// Drain hands a watch's oldest changes to start, and takes those that it gives back out
+// of the outbox. Servers take turns only to save work: a change may be handed out again.
+func (s *Source) Drain(ctx context.Context, watch Watch, start func([]Change) (done []Change, _ error)) (Backlog, error) {
+	backlog := Taken
+	var startErr error
+	lock := fmt.Sprintf("%s%s_%d", s.outbox.triggerPrefix(), watch.ID(), s.pool.host.Clock.Now().Truncate(turnLength).Unix())
+	err := s.dialect.ifFree(ctx, s, lock, func(reader, writer querier) error {
+		changes, more, err := s.changes(ctx, reader, watch)
+		if backlog = Empty; more {
+			backlog = More
+		}
+		if err != nil || len(changes) == 0 {
+			return err
+		}
+		changes, startErr = start(changes)
+		return s.acknowledge(ctx, writer, changes)
+	})
+	return backlog, errors.Join(startErr, err)
+}
+
+// changes gives a watch's oldest changes, and reports whether more may follow.
+func (s *Source) changes(ctx context.Context, q querier, watch Watch) (changes []Change, more bool, err error) {
 	// Afresh, since it may have a new column. If it is gone, its rows are read without their types.
-	table, err := s.dialect.describe(ctx, s.reader, watch.Table)
+	table, err := s.dialect.describe(ctx, q, watch.Table)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	if table == nil {
 		table = &Table{}
@@ -77,31 +114,31 @@ func (s *Source) Changes(ctx context.Context, watch Watch, limit int) (changes [
 	bounded := func(row string) string {
 		return fmt.Sprintf("CASE WHEN length(%s) <= %d THEN %[1]s END", row, MaxResultSize)
 	}
-	rows, err := s.reader.QueryContext(ctx, fmt.Sprintf("SELECT id, token, event, coalesce(chain, ''), %s, %s FROM %s WHERE watch = '%s' ORDER BY id LIMIT %d",
-		bounded("new_row"), bounded("old_row"), s.outbox.sql, watch.ID(), limit))
+	rows, err := q.QueryContext(ctx, fmt.Sprintf("SELECT id, token, event, coalesce(chain, ''), %s, %s FROM %s WHERE watch = '%s' ORDER BY id LIMIT %d",
+		bounded("new_row"), bounded("old_row"), s.outbox.sql, watch.ID(), batchSize))
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	defer rows.Close()
-	reader := s.rowReader(table)
-	for size := 0; size < MaxResultSize && rows.Next(); {
+	reader, size := s.rowReader(table), 0
+	for size < MaxResultSize && rows.Next() {
 		var change Change
 		var chain string
 		var after, before sql.RawBytes
 		if err := rows.Scan(&change.id, &change.Token, &change.Event, &chain, &after, &before); err != nil {
-			return nil, err
+			return nil, false, err
 		}
 		size += len(after) + len(before)
 		change.Chain = strings.Fields(chain)
 		reader.fill(&change, after, before)
 		changes = append(changes, change)
 	}
-	return changes, rows.Err()
+	return changes, len(changes) == batchSize || size >= MaxResultSize, rows.Err()
 }
 
-// Acknowledge takes changes out of the outbox. It goes by their ids and not by the
+// acknowledge takes changes out of the outbox. It goes by their ids and not by the
 // highest, since a transaction that began earlier may commit later.
-func (s *Source) Acknowledge(ctx context.Context, changes []Change) error {
+func (s *Source) acknowledge(ctx context.Context, q querier, changes []Change) error {
 	if len(changes) == 0 {
 		return nil
 	}
@@ -117,7 +154,7 @@ func (s *Source) Acknowledge(ctx context.Context, changes []Change) error {
 	}
 	b := s.builder()
 	statement += b.in(b, false, tokens)
-	_, err := s.writer.ExecContext(ctx, statement, b.args...)
+	_, err := q.ExecContext(ctx, statement, b.args...)
 	return err
 }
 
@@ -143,9 +180,24 @@ func (r rowReader) fill(change *Change, after, before []byte) {
 	if change.Row, change.Err = r.read(after); change.Err == nil && change.Event == Update {
 		change.Old, change.Err = r.read(before)
 	}
-	for _, name := range r.key {
-		change.Key += variables.Text(change.Row[name]) + "\x00"
+	switch change.Event {
+	case Insert:
+		change.After = r.identify(change.Row, after)
+	case Update:
+		change.Before, change.After = r.identify(change.Old, before), r.identify(change.Row, after)
+	case Delete:
+		change.Before = r.identify(change.Row, before)
 	}
+}
+
+func (r rowReader) identify(row map[string]any, captured []byte) (identity string) {
+	if r.key == nil {
+		return string(captured)
+	}
+	for _, name := range r.key {
+		identity += variables.Text(row[name]) + "\x00"
+	}
+	return identity
 }
 
 func (r rowReader) read(data []byte) (map[string]any, error) {

@@ -79,14 +79,14 @@ func followRows(ctx context.Context, host triggers.Host, pool *sources.Pool, key
 }
 
 func (s *rowScan) scan(ctx context.Context, set triggers.Set) error {
-	if s.through.IsZero() {
+	now := s.host.Clock().Now()
+	if now.Sub(s.through) > lookBack { // another server may have gone on meanwhile
 		p, err := s.stored(ctx)
 		if err != nil {
 			return err
 		}
-		s.through, s.saved = latest(p.Through, p.Since), p.Through
+		s.through, s.saved = latest(s.through, latest(p.Through, p.Since)), p.Through
 	}
-	now := s.host.Clock().Now()
 	from, until := latest(latest(s.through.Add(-lookBack), s.subscription.Since), s.config.start), now
 	if s.config.Missed == runNone {
 		from = latest(from, now.Add(-maxLateness))
@@ -94,13 +94,12 @@ func (s *rowScan) scan(ctx context.Context, set triggers.Set) error {
 	if end := s.config.end; !end.IsZero() && end.Before(until) {
 		until = end
 	}
-	if until.Before(from) {
-		return nil
-	}
 	maps.DeleteFunc(s.started, func(_ string, at time.Time) bool { return at.Before(from) })
-	err := s.pool.Use(ctx, s.config.Source, func(source *sources.Source) error { return s.startRows(ctx, source.Session(), from, until) })
-	if err != nil {
-		return err
+	if !until.Before(from) {
+		err := s.pool.Use(ctx, s.config.Source, func(source *sources.Source) error { return s.startRows(ctx, source.Session(), from, until) })
+		if err != nil {
+			return err
+		}
 	}
 	// The cursor may lag, at the cost of more to look through after a restart.
 	if s.through = now; s.last.IsZero() && now.Sub(s.saved) < lookBack {

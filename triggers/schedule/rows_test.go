@@ -131,3 +131,29 @@ func BenchmarkRows(b *testing.B) {
 		})
 	}
 }
+
+func TestRetentionSparesARowsExecutionWhileTheRowMayBeReadAgain(t *testing.T) {
+	t.Parallel()
+	db := dbtest.NewSource(t, "sqlite")
+	h := openTasks(t, db)
+	h.Apply(byColumn("remind", "column: due") + "\nretention: 1s")
+	kept := func() int {
+		_, err := h.Prune(t.Context())
+		require.NoError(t, err)
+		listed, err := h.Executions(t.Context(), engine.ExecutionFilter{Limit: 10})
+		require.NoError(t, err)
+		return len(listed)
+	}
+	due := time.Now().UTC().Truncate(time.Second).Add(time.Hour)
+	db.Do(fmt.Sprintf("INSERT INTO tasks (team, id, due) VALUES (1, 1, '%s')", due.Format(time.DateTime)))
+	h.Restart(time.Hour)
+	scanned(t, h, "remind", due)
+	db.Do("ALTER TABLE tasks RENAME TO away")
+	h.Restart(time.Hour)
+	require.Equal(t, 1, kept())
+
+	db.Do("ALTER TABLE away RENAME TO tasks")
+	for deadline := time.Now().Add(enginetest.Patience); kept() > 0; time.Sleep(5 * time.Millisecond) {
+		require.True(t, time.Now().Before(deadline), "the execution was never deleted")
+	}
+}

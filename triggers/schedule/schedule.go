@@ -30,7 +30,7 @@ const (
 
 // New gives the trigger.
 func New(pool *sources.Pool) triggers.Watcher {
-	return triggers.DefineWatcher(triggers.Description{
+	return trigger{triggers.DefineWatcher(triggers.Description{
 		Type:    Type,
 		Title:   "Schedule",
 		Summary: "Starts the workflow with empty input by a cron expression, at an interval, or once at its start; or with each row of a table, at the time in its date column. Each time runs once, however many servers there are.",
@@ -42,7 +42,34 @@ func New(pool *sources.Pool) triggers.Watcher {
 		defer stop()
 		rows.Go(func() { watchRows(ctx, host, pool) })
 		watch(ctx, host)
-	})
+	})}
+}
+
+type trigger struct{ triggers.Watcher }
+
+// Unsettled implements triggers.Repeater.
+func (trigger) Unsettled(ctx context.Context, host triggers.Host) (triggers.Unsettled, error) {
+	now, unsettled := host.Clock().Now(), triggers.Unsettled{}
+	cursors, err := host.Cursors(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, subscription := range host.Subscriptions().Subscriptions {
+		if !subscription.Active() {
+			continue
+		}
+		switch p, err := resume(subscription, cursors[subscription.Key]); {
+		case err != nil: // it starts nothing, and the scheduler says why
+		case p.config.byColumn():
+			// A server may be up to lookBack behind the cursor, and looks back from there.
+			unsettled.Add(subscription.Workflow, latest(p.Through, p.Since).Add(-2*lookBack))
+		case len(p.Taken) > 0:
+			unsettled.Add(subscription.Workflow, p.Taken[0])
+		default:
+			unsettled.Add(subscription.Workflow, now)
+		}
+	}
+	return unsettled, nil
 }
 
 // Config is a schedule's settings.

@@ -11,42 +11,42 @@ import (
 	"github.com/trellis-workflow/trellis/triggers"
 )
 
-const (
-	batchSize = 2000
-	// startsAtOnce is enough for many starts to share each commit.
-	startsAtOnce = 500
-)
+// startsAtOnce is enough for many starts to share each commit.
+const startsAtOnce = 500
 
 // drain starts a watch's changes until none is left.
 func (t *trigger) drain(ctx context.Context, host triggers.Host, name, id string) {
 	set := host.Subscriptions()
-	for more := true; more; {
-		w := find(set, name, id)
+	for backlog := sources.More; backlog == sources.More; {
+		w, began := find(set, name, id), host.Clock().Now()
 		if w == nil {
 			return
 		}
-		err := t.pool.Use(ctx, name, func(source *sources.Source) error {
-			changes, err := source.Changes(ctx, w.Watch, batchSize)
-			if more = len(changes) == batchSize; err != nil || len(changes) == 0 {
-				return err
-			}
-			// They may be for a version that another server has only just saved.
-			if set, err = host.Refresh(ctx); err != nil {
-				return err
-			}
-			current := find(set, name, id)
-			if current == nil {
-				return triggers.ErrStale
-			}
-			done, err := current.startAll(ctx, host, set, changes)
-			return errors.Join(err, source.Acknowledge(ctx, done))
+		err := t.pool.Use(ctx, name, func(source *sources.Source) (err error) {
+			backlog, err = source.Drain(ctx, w.Watch, func(changes []sources.Change) (_ []sources.Change, err error) {
+				// They may be for a version that another server has only just saved.
+				if set, err = host.Refresh(ctx); err != nil {
+					return nil, err
+				}
+				current := find(set, name, id)
+				if current == nil {
+					return nil, triggers.ErrStale
+				}
+				return current.startAll(ctx, host, set, changes)
+			})
+			return err
 		})
-		if err != nil {
-			if !errors.Is(err, triggers.ErrStale) && ctx.Err() == nil {
-				w.report(ctx, host, err)
-				set.Pause(ctx, host.Clock(), rest)
-			}
+		switch {
+		case errors.Is(err, triggers.ErrStale) || ctx.Err() != nil:
 			return
+		case err != nil:
+			w.report(ctx, host, err)
+			set.Pause(ctx, host.Clock(), rest)
+			return
+		case backlog == sources.Taken:
+			set.Pause(ctx, host.Clock(), longestPoll)
+		case backlog == sources.Empty:
+			t.emptied.note(name, began, id)
 		}
 	}
 }
@@ -62,36 +62,46 @@ func find(set triggers.Set, source, id string) *watch {
 // startAll starts the changes to one row in order, and those to different rows at
 // once. It gives the ones that have been dealt with.
 func (w *watch) startAll(ctx context.Context, host triggers.Host, set triggers.Set, changes []sources.Change) (done []sources.Change, _ error) {
-	var rows [][]int
-	byKey := make(map[string]int, len(changes))
-	for i, change := range changes {
-		if row, seen := byKey[change.Key]; seen && change.Key != "" {
-			rows[row] = append(rows[row], i)
-		} else {
-			byKey[change.Key], rows = len(rows), append(rows, []int{i})
+	for _, wave := range waves(changes) {
+		var starts errgroup.Group
+		starts.SetLimit(startsAtOnce)
+		for i := range wave {
+			starts.Go(func() error { return w.start(ctx, host, set, &wave[i]) })
 		}
+		if err := starts.Wait(); err != nil {
+			return done, err
+		}
+		done = append(done, wave...)
 	}
-	var starts errgroup.Group
-	starts.SetLimit(startsAtOnce)
-	started := make([]bool, len(changes))
-	for _, row := range rows {
-		starts.Go(func() error {
-			for _, i := range row {
-				if err := w.start(ctx, host, set, &changes[i]); err != nil {
-					return err
-				}
-				started[i] = true
+	return done, nil
+}
+
+// waves puts each change in the first wave that follows the earlier changes to its row.
+func waves(changes []sources.Change) (list [][]sources.Change) {
+	type place struct {
+		wave          int
+		before, after string
+	}
+	latest := make(map[string]place, len(changes))
+	for _, change := range changes {
+		own := place{0, change.Before, change.After}
+		for _, row := range []string{own.before, own.after} {
+			switch earlier, seen := latest[row]; {
+			case !seen || row == "":
+			case earlier.before == own.before && earlier.after == own.after && own.before != own.after:
+				// One row cannot make the same move twice running, so this is its like in a table with no key.
+				own.wave = max(own.wave, earlier.wave)
+			default:
+				own.wave = max(own.wave, earlier.wave+1)
 			}
-			return nil
-		})
-	}
-	err := starts.Wait()
-	for i, change := range changes {
-		if started[i] {
-			done = append(done, change)
 		}
+		latest[own.before], latest[own.after] = own, own
+		if own.wave == len(list) {
+			list = append(list, nil)
+		}
+		list[own.wave] = append(list[own.wave], change)
 	}
-	return done, err
+	return list
 }
 
 // start starts the workflow once, if any of its triggers wants the change.

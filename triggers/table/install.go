@@ -17,6 +17,7 @@ type trigger struct {
 	pool *sources.Pool
 	// settled holds, for each source that has watches, the signature that it was last brought to.
 	settled sync.Map
+	emptied emptied
 }
 
 // Verify implements triggers.Installer. A source that is yet to be added, or does

@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/trellis-workflow/trellis/instructions"
 	"github.com/trellis-workflow/trellis/internal/sources"
@@ -23,7 +24,7 @@ var allEvents = []string{sources.Insert, sources.Update, sources.Delete}
 
 // New gives the trigger.
 func New(pool *sources.Pool) triggers.Watcher {
-	return &trigger{pool: pool, Trigger: triggers.Define(triggers.Description{
+	return &trigger{pool: pool, emptied: emptied{times: map[string]map[string]time.Time{}}, Trigger: triggers.Define(triggers.Description{
 		Type:    Type,
 		Title:   "Table change",
 		Summary: "Starts the workflow once for each row that any program inserts, updates or deletes, after its commit. The row is the input.",

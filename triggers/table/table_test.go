@@ -63,6 +63,15 @@ func TestARowIsGivenAsAQueryWouldGiveIt(t *testing.T) {
 	})
 }
 
+func TestABitIsABoolean(t *testing.T) {
+	t.Parallel()
+	s := openShop(t, "", dbtest.NewSource(t, "mysql"))
+	s.db.Do("CREATE TABLE lamps (lit BIT(1))")
+	s.Apply(watching("all", "table: lamps", "<<input.lit>>"))
+	s.db.Do("INSERT INTO lamps VALUES (0)", "UPDATE lamps SET lit = 1")
+	require.Equal(t, []string{"false", "true"}, s.outputs("all"))
+}
+
 func TestChangesWaitWhileTheEngineIsDownAndOutlastANewVersion(t *testing.T) {
 	onEach(t, func(t *testing.T, s *shop) {
 		s.Apply(watching("all", "table: orders, events: [insert]", "<<input.total>>"))

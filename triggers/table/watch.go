@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/trellis-workflow/trellis/internal/sources"
@@ -44,6 +45,7 @@ func (t *trigger) Watch(ctx context.Context, host triggers.Host) {
 
 // follow polls a source's outbox, until it has no watches and its triggers are gone.
 func (t *trigger) follow(ctx context.Context, host triggers.Host, name string) {
+	defer t.emptied.forget(name)
 	var drains triggers.Tasks
 	defer drains.Wait()
 	clock, poll := host.Clock(), shortestPoll
@@ -66,6 +68,7 @@ func (t *trigger) follow(ctx context.Context, host triggers.Host, name string) {
 			}
 		}
 		var pending []string
+		asked := clock.Now()
 		err := t.pool.Use(ctx, name, func(source *sources.Source) (err error) {
 			pending, err = source.Pending(ctx, ids)
 			return err
@@ -76,10 +79,10 @@ func (t *trigger) follow(ctx context.Context, host triggers.Host, name string) {
 				poll = shortestPoll
 			}
 		}
-		if err != nil {
-			if poll = rest; sound {
-				settleAt = time.Time{} // to find the cause, and mend or report it
-			}
+		if err == nil {
+			t.emptied.note(name, asked, slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return slices.Contains(pending, id) })...)
+		} else if poll = rest; sound {
+			settleAt = time.Time{} // to find the cause, and mend or report it
 		}
 		set.Pause(ctx, clock, poll)
 	}
