@@ -126,7 +126,13 @@ func (s *server) sendTasks(c *call, filter engine.TaskFilter) (err error) {
 			return err
 		}
 	}
-	return sendPage(c, tasks, limit, func(task engine.Task) string { return task.ID }, taskOf)
+	return sendPage(c, tasks, limit, func(task engine.Task) string { return task.ID }, func(task engine.Task) client.Task {
+		shown := taskOf(task)
+		if filter.Execution != "" { // it may name the mail server, which is not for every assignee to know
+			shown.MailError = task.MailError
+		}
+		return shown
+	})
 }
 
 func (s *server) countTasks(c *call) (err error) {

@@ -99,6 +99,7 @@ func (e *Engine) mailTask(ctx context.Context, m store.Message) error {
 		return err
 	}
 	_, err = e.mail.Send(ctx, e.taskMail(task, user))
+	e.noteMail(ctx, task, err)
 	age := e.clock.Since(task.CreatedAt)
 	switch {
 	case err == nil:
@@ -108,6 +109,17 @@ func (e *Engine) mailTask(ctx context.Context, m store.Message) error {
 		return nil
 	}
 	return errors.Join(err, e.store.PostponeMessage(ctx, m, e.clock.Now().Add(min(max(age/2, messageLease), time.Hour))))
+}
+
+// noteMail keeps a failure with the task, where whoever waits for the decision will look.
+func (e *Engine) noteMail(ctx context.Context, task Task, failure error) {
+	reason := ""
+	if failure != nil {
+		reason = fmt.Sprintf("%.500s", strings.ToValidUTF8(strings.ReplaceAll(failure.Error(), "\x00", ""), ""))
+	}
+	if reason != task.MailError && ctx.Err() == nil {
+		e.warn(ctx, "noting a task's mail", e.store.SetTaskMailError(ctx, task.ID, reason), "task", task.ID)
+	}
 }
 
 func (e *Engine) taskMail(task Task, user User) mail.Message {

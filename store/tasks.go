@@ -24,6 +24,8 @@ type Task struct {
 	ClosedAt time.Time
 	Decision *jobs.Decision
 	Draft    *TaskDraft
+	// MailError says why the last try at its mail failed.
+	MailError string
 }
 
 // TaskDraft is what a person has filled in without deciding.
@@ -62,6 +64,7 @@ type taskRow struct {
 	AssigneeID, AssigneeName, AssigneeEmail string
 	ExecutionAt, CreatedAt, DueAt, ClosedAt int64
 	Seen                                    bool
+	MailError                               string
 	Form, Decision, Draft                   []byte
 }
 
@@ -96,7 +99,7 @@ func (s *Store) taskOf(ctx context.Context, r *taskRow) (Task, error) {
 			ID: r.ID, Kind: r.Kind, Status: r.Status, Title: r.Title, CreatedAt: timeOf(r.CreatedAt), DueAt: timeOf(r.DueAt),
 			Assignee: jobs.Person{ID: r.AssigneeID, Name: r.AssigneeName, Email: r.AssigneeEmail},
 		},
-		Workflow: r.Workflow, Node: r.Node, Read: r.Seen, ClosedAt: timeOf(r.ClosedAt),
+		Workflow: r.Workflow, Node: r.Node, Read: r.Seen, ClosedAt: timeOf(r.ClosedAt), MailError: r.MailError,
 		Ticket: processor.Ticket{Execution: r.ExecutionID, CreatedAt: timeOf(r.ExecutionAt), Job: r.Job, Number: r.Ticket},
 	}
 	d := s.decoder(ctx, r.ExecutionID)
@@ -154,6 +157,12 @@ func (s *Store) CountTasks(ctx context.Context, assignee string) (TaskCounts, er
 func (s *Store) MarkTask(ctx context.Context, id string, read bool) error {
 	_, err := s.writer.ExecContext(ctx, "UPDATE tasks SET seen = ? WHERE id = ?", read, id)
 	return s.wrap("marking a task", err)
+}
+
+// SetTaskMailError stores why a task's mail has not been sent, or with "" that it has.
+func (s *Store) SetTaskMailError(ctx context.Context, id, reason string) error {
+	_, err := s.writer.ExecContext(ctx, "UPDATE tasks SET mail_error = ? WHERE id = ?", reason, id)
+	return s.wrap("noting a task's mail", err)
 }
 
 // SaveTaskDraft replaces a task's draft, and reports false if the task is not open.

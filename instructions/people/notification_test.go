@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"regexp"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -140,10 +141,18 @@ func TestAMailOutlastsARefusalForNowAndARestart(t *testing.T) {
 		id := o.ask("notification", `config: {channel: mail, to: a, title: Shipped, text: It is on its way.}`, "")
 		require.Equal(t, []any{"a"}, o.result(id)["users"])
 		<-tried
+		mailError := func(part string) func() bool {
+			return func() bool {
+				tasks, err := o.Tasks(t.Context(), engine.TaskFilter{Execution: id, Limit: 1})
+				return err == nil && strings.Contains(tasks[0].MailError, part) && (part != "" || tasks[0].MailError == "")
+			}
+		}
+		require.Eventually(t, mailError("try later"), enginetest.Patience, 5*time.Millisecond)
 		o.Restart(5 * time.Minute)
 		mail := smtp.Next()
 		require.Equal(t, "Shipped", mail.Subject)
 		require.Equal(t, "It is on its way.", mail.Text)
+		require.Eventually(t, mailError(""), enginetest.Patience, 5*time.Millisecond)
 	})
 }
 

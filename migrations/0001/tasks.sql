@@ -23,6 +23,8 @@ CREATE TABLE tasks (
     closed_at      BIGINT NOT NULL DEFAULT 0,
     decision       {bytes},
     seen           BOOLEAN NOT NULL DEFAULT FALSE,
+    -- Why its mail has not been sent, if it has not.
+    mail_error     TEXT NOT NULL DEFAULT '',
     -- Encrypted.
     draft          {bytes}
 );

@@ -25,6 +25,7 @@ type Task struct {
 	DueAt     *time.Time    `json:"dueAt"`
 	ClosedAt  *time.Time    `json:"closedAt"`
 	Decision  *TaskDecision `json:"decision,omitzero"`
+	MailError string        `json:"mailError,omitzero" doc:"Why the mail about it has not been sent. Only in an execution's list."`
 	Form      *TaskForm     `json:"form,omitzero" doc:"Left out of lists."`
 	Draft     *TaskDraft    `json:"draft,omitzero" doc:"Left out of lists."`
 }
