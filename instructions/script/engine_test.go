@@ -34,6 +34,19 @@ nodes:
 	require.Equal(t, []string{"looking", "thrown at line 1"}, thrown.Log)
 }
 
+func TestATimeLimitIsAnErrorThatCanBeCaught(t *testing.T) {
+	h := enginetest.New(t)
+	execution := h.Run(`
+nodes:
+  - {key: throws, type: script, config: {code: "throw new Error('no stock')", catch: true}}
+  - {key: caught, type: script, config: {code: "for (;;) {}", timeLimit: 20ms, catch: true}}
+  - {key: slow, type: script, config: {code: "for (;;) {}", timeLimit: 20ms}}
+`, `{}`)
+	require.Equal(t, "throws caught slow:error", h.Trace(execution.ID))
+	all := h.AllJobs(execution.ID)
+	require.Equal(t, []any{"Error: no stock", "the script ran for more than its time limit of 20ms"}, []any{all[0].Result, all[1].Result})
+}
+
 // BenchmarkInAnEngine gives what one more node adds to an execution, commits included.
 func BenchmarkInAnEngine(b *testing.B) {
 	const length = 20

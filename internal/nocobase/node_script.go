@@ -33,9 +33,6 @@ func convertScript(c *converter, n *node) []nodes.Node {
 	if listsMembers.MatchString(code) && slices.ContainsFunc(args, func(m member) bool { return c.value(m.value).May(terms.Container) }) {
 		c.warn("an object among its arguments has its members in the order of their names, and not as they were written")
 	}
-	if continues {
-		code = "try {\n" + code + "\n} catch (error) {\n  return String(error);\n}"
-	}
 	if namesArgs.MatchString(code) { // The script's own args must not meet Trellis's.
 		code = "return (async (args) => {{\n" + code + "\n}})(args.args);"
 	}
@@ -44,16 +41,14 @@ func convertScript(c *converter, n *node) []nodes.Node {
 		config = object{{"code", declare(args, code)}, {"args", c.filled(args)}}
 	}
 
-	script := emit(n, "script", config)
-	script.Timeout, c.failsIfInvalid[n.key] = milliseconds(n.config.number("timeout")), !continues
-	if script.Timeout == 0 {
-		return []nodes.Node{script}
+	if limit := milliseconds(n.config.number("timeout")); limit > 0 {
+		config.set("timeLimit", limit.String())
 	}
-	c.warn("if it runs out of time, its job has the status aborted and no result")
 	if continues {
-		script = c.forgiven(n, "Go on if the script runs out of time", script)
+		config.set("catch", true)
 	}
-	return []nodes.Node{script}
+	c.failsIfInvalid[n.key] = !continues
+	return []nodes.Node{emit(n, "script", config)}
 }
 
 // declare gives code the arguments by their names, which in NocoBase are globals.
