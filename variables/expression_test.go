@@ -284,6 +284,7 @@ func FuzzExpression(f *testing.F) {
 	for _, seed := range []string{
 		"input.a-1", "<<input.a>> + .5", "map(input.list, #.1e3)", `input.name[1:] + "é"`, "if true {1} else {2}",
 		"let x = 1; -x ** 2 % 3", "now().Add(duration('1d'))", "sortBy(input.orders, .lines.0.qty)",
+		"numeric([1, [2]]) * 2 == numeric([1, 2])", "uniq([numeric([1]), numeric([1])])", `sliceOf("😀a", -2)`, `toDate("3/4/25", "mdy")`,
 	} {
 		f.Add(seed)
 	}

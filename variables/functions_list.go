@@ -101,6 +101,8 @@ func (m *machine) identity(v any) any {
 	switch x := v.(type) {
 	case string:
 		m.text(v)
+	case vector:
+		return m.identity([]any(x))
 	case float64:
 		return canonical(v)
 	case Number:

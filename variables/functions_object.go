@@ -97,7 +97,7 @@ func typeName(_ *machine, args []any) any {
 		return "float"
 	case string:
 		return "string"
-	case []any:
+	case []any, vector:
 		return "array"
 	case map[string]any:
 		return "map"

@@ -91,7 +91,7 @@ func (e evaluations) inputs(values []jsontext.Value) (inputs []map[string]jsonte
 }
 
 // takesNoList finds the logic, and the other places where a list makes no sense.
-var takesNoList = regexp.MustCompile(`\b(and|or)\b|[=!]=|< A <|\? "|^(min|string|prod)\(|^sum\(1`)
+var takesNoList = regexp.MustCompile(`\b(and|or)\b|A [=!]= (B|null)|< A <|\? "|^(min|string|prod)\(|^sum\(1`)
 
 // senseless holds, by expression, the values of A that make no sense for it. The docs
 // say that either side may then fail where the other gives a value.

@@ -144,17 +144,22 @@ func FuzzExport(f *testing.F) {
 
 func BenchmarkImport(b *testing.B) {
 	h := enginetest.New(b)
-	for _, size := range []int{10, 1000, nodes.MaxNodes} {
-		chain := []step{variable("n0", "1")}
-		for i := 1; i < size; i++ {
-			chain = append(chain, calculation(fmt.Sprint("n", i), "formula.js", short.Replace(fmt.Sprintf("ROUND({{#n%d}} * {{@a}}, 2)", i-1))))
-		}
-		export := []byte(export(chain...))
-		b.Run(fmt.Sprint(size, "-nodes"), func(b *testing.B) {
+	run := func(name string, chain ...step) {
+		export := []byte(short.Replace(export(chain...)))
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(export)))
 			for b.Loop() {
 				_, err := nocobase.Import(export, h)
 				require.NoError(b, err)
 			}
 		})
+	}
+	for _, size := range []int{10, 1000, nodes.MaxNodes} {
+		chain := []step{variable("n0", "1")}
+		for i := 1; i < size; i++ {
+			chain = append(chain, calculation(fmt.Sprint("n", i), "formula.js", fmt.Sprintf("ROUND({{#n%d}} * {{@a}}, 2)", i-1)))
+		}
+		run(fmt.Sprint(size, "-nodes"), chain...)
+		run(fmt.Sprint(10*size, "-placeholders"), variable("v", marshal(strings.Repeat("{{@a}}, ", 10*size))))
 	}
 }

@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/trellis-workflow/trellis/internal/nocobase/terms"
 	"github.com/trellis-workflow/trellis/nodes"
 )
@@ -34,7 +32,7 @@ func convertQuery(c *converter, n *node) []nodes.Node {
 	}
 	query, variables := c.queryVariables(engine, query)
 	if engine == "jmespath" {
-		query = quotedText.ReplaceAllStringFunc(query, quoteBareLiteral)
+		query = standardJMESPath(query)
 	}
 	for _, use := range memberOrder.FindAllString(quotedText.ReplaceAllString(query, ""), -1) {
 		if !ignoresOrder.MatchString(use) && (engine == "jsonpath" || !strings.Contains(use, "..")) { // In JSONata that is a range.
@@ -68,15 +66,6 @@ func convertQuery(c *converter, n *node) []nodes.Node {
 	// A query in a standard language, left as it was, is invalid for NocoBase too.
 	c.failsIfInvalid[n.key] = engine != "jsonpath" && variables == nil
 	return []nodes.Node{emit(n, "json-query", config)}
-}
-
-// quoteBareLiteral rewrites JMESPath's old way to write text, such as `paid`.
-func quoteBareLiteral(quoted string) string {
-	inside := strings.TrimSpace(quoted[1 : len(quoted)-1])
-	if quoted[0] != '`' || jsontext.Value(inside).IsValid() || strings.ContainsAny(inside, `'"[{\`) {
-		return quoted
-	}
-	return "'" + inside + "'"
 }
 
 func (c *converter) queryFields(model []object) (fields []any) {

@@ -71,6 +71,8 @@ func TestRulesThatTheRecordingsLeaveOut(t *testing.T) {
 		"a calculated list is one later":  {chain: []step{calculation("d", "math.js", "{{@xs}} * 2"), calculation("e", "math.js", "{{#d}} + 1"), calculation("c", "math.js", "sum({{#e}})")}, last: `15`},
 		"a calculated list has an index":  {chain: []step{calculation("c", "math.js", "({{@xs}} * 2)[1]")}, last: `6`},
 		"a calculated list meets another": {chain: []step{calculation("c", "math.js", "[1, 2, 3] + {{@xs}} / {{@b}}")}, last: `[2.5, 2.5, 4]`},
+		"a calculated list is sorted":     {chain: []step{calculation("c", "math.js", "concat(sort({{@xs}} * 2), {{@one}})")}, last: `[2, 4, 6, 9]`},
+		"a list is written by element":    {chain: []step{calculation("c", "math.js", "string({{@xs}})")}, last: `["3", "1", "2"]`},
 		"a complex number in data fails":  {chain: []step{calculation("c", "math.js", "log(-{{@a}})")}, status: "error"},
 		"a complex power fails":           {chain: []step{calculation("c", "math.js", "(-{{@a}}) ^ 0.5")}, status: "error"},
 		"a certain complex number":        {chain: []step{calculation("c", "math.js", "sqrt(-4)")}, status: "error", warning: "complex number"},
@@ -82,6 +84,7 @@ func TestRulesThatTheRecordingsLeaveOut(t *testing.T) {
 		"a format by default":             {chain: []step{of("d", "dateCalculation", `{"input": "{{@at}}", "steps": [{"function": "format"}]}`)}, last: `"2024-01-31T10:20:30+00:00"`},
 
 		"a bare JMESPath literal":     {chain: []step{query("jmespath", "rows[?n==`x`].v")}, last: `[1, 4]`},
+		"JMESPath orders any kinds":   {chain: []step{query("jmespath", "[rows[?v > '2' && v <= `4`].v, rows[?v > length(tags)].v]")}, last: `[[2.5, 4], [2.5, 4]]`},
 		"a descent in JSONPath":       {chain: []step{query("jsonpathplus", "$..v")}, last: `[1, 2.5, 4]`, warning: "order of their names"},
 		"a negative index":            {chain: []step{query("jsonpathplus", "$.xs[-1]")}, last: `2`, warning: "counts from the end"},
 		"JSONPath converts kinds":     {chain: []step{query("jsonpathplus", "$.rows[?(@.v == '1' || @['v'] > '3')].v")}, last: `[1, 4]`},
@@ -92,7 +95,8 @@ func TestRulesThatTheRecordingsLeaveOut(t *testing.T) {
 		"arguments can be assigned": {chain: []step{script("a++; return [a, typeof gone]", "")}, last: `[8, "undefined"]`},
 		"arguments can be hidden":   {chain: []step{script("const a = 1; return a", "")}, last: `1`},
 		"arguments are globals":     {chain: []step{script("return globalThis.a", "")}, last: `7`},
-		"a script goes on in time":  {chain: []step{script("for (;;);", `, "timeout": 20, "continue": true`), variable("v", "1")}, last: `1`, warning: "runs out of time"},
+		"a script goes on in time":  {chain: []step{script("for (;;);", `, "timeout": 20, "continue": true`), variable("v", "1")}, last: `1`},
+		"a slow script is an error": {chain: []step{script("for (;;);", `, "timeout": 20`)}, status: "error"},
 	} {
 		key, warnings := publish(t, h, short.Replace(export(test.chain...)))
 		execution := h.Finish(h.Begin(key, data).ID)

@@ -20,6 +20,9 @@ var operatorNames = map[string]string{
 	"and": "and", "or": "or", "xor": "xor", "bitAnd": "&", "bitOr": "|", "bitXor": "^|",
 }
 
+// takeLists holds the functions that need a vector as a list.
+var takeLists = terms.Words(`concat flatten sort`)
+
 var comparisonNames = map[string]string{
 	"equal": "==", "unequal": "!=", "larger": ">", "largerEq": ">=", "smaller": "<", "smallerEq": "<=",
 }
@@ -67,8 +70,8 @@ func (t *translator) newFunctions() map[string]function {
 
 		"equalText":   {2, 2, func(a []term) term { return terms.Infix(text(a[0]), "==", text(a[1])) }},
 		"compareText": {2, 2, func(a []term) term { return terms.Call(terms.Whole, "compare", text(a[0]), text(a[1])) }},
-		"string":      {1, 1, func(a []term) term { return t.eachIfListed(a[0], toString) }},
-		"number":      {1, 1, func(a []term) term { return t.eachIfListed(a[0], toNumber) }},
+		"string":      {1, 1, func(a []term) term { return t.eachOrOne(a[0], toString) }},
+		"number":      {1, 1, func(a []term) term { return t.toNumber(a[0]) }},
 		"numeric":     {1, 2, t.numeric},
 		"isNumeric":   {1, 1, func(a []term) term { return terms.Or(a[0].IsOfKind(terms.Number), a[0].IsOfKind(terms.Bool)) }},
 	}
@@ -197,14 +200,17 @@ func text(t term) term {
 	return terms.If(t.IsOfKind(terms.Text), t.As(terms.String), terms.Fail("want text"))
 }
 
-func (t *translator) eachIfListed(value term, f func(term) term) term {
-	if !isListed(value) {
-		return f(value)
-	}
+func (t *translator) eachOrOne(value term, f func(term) term) term {
 	return terms.If(value.IsOfKind(terms.List), t.each(value, f), f(value))
 }
 
-func toNumber(t term) term { return numeric(t.OrElse(terms.Literal(0))) }
+func (t *translator) toNumber(value term) term {
+	convert := func(x term) term { return numeric(x.OrElse(terms.Literal(0))) }
+	if isListed(value) {
+		return t.eachOrOne(value, convert)
+	}
+	return convert(value)
+}
 
 func (t *translator) numeric(args []term) term {
 	if len(args) == 2 && !args[1].Same(terms.Literal("number")) {

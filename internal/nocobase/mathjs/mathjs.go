@@ -177,6 +177,9 @@ func (t *translator) call(callee *node, args []*node) term {
 	}
 	operands := t.translateAll(args)
 	t.wantsList = outer
+	if takeLists[name] {
+		operands = terms.Each(operands, term.Listing)
+	}
 	return f.translate(operands)
 }
 

@@ -216,7 +216,7 @@ const resultPlaces = 9
 // Result is [Term.Plain] for the value of a whole expression.
 func (t Term) Result() Term {
 	rounded := t.sides(func(side Term) Term {
-		if side.vector {
+		if side.vector && side.May(Number) {
 			side.Kinds, side.item, side.vector = side.Kinds|List, nil, false
 		}
 		if !side.May(Number) || side.Places <= resultPlaces {

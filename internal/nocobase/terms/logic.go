@@ -99,7 +99,7 @@ func If(test, yes, no Term) Term {
 
 // asConnective writes a choice between booleans, one of them known, with && or ||.
 func asConnective(test, yes, no Term) (Term, bool) {
-	if !yes.Is(Bool) || !no.Is(Bool) || len(yes.gaps)+len(no.gaps) > 0 {
+	if !yes.Is(Bool) || !no.Is(Bool) || yes.vector || no.vector || len(yes.gaps)+len(no.gaps) > 0 {
 		return Term{}, false
 	}
 	if _, known := Const[bool](yes); !known {

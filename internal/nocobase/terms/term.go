@@ -24,7 +24,7 @@ type Term struct {
 	float *float64
 	// inexact is set once a result has been rounded to a float, as a third is.
 	inexact bool
-	// vector is set if what is taken for a number may be a vector of them.
+	// vector is set if what is taken for a number or a boolean may be a vector of them.
 	vector bool
 
 	origin *origin // of a path
@@ -65,7 +65,7 @@ func compose(shape Shape, binds precedence, code string, operands ...Term) Term 
 	t := Term{Shape: shape, code: code, binds: binds}
 	for _, operand := range operands {
 		t.inexact = t.inexact || operand.inexact && shape.May(Number)
-		t.vector = t.vector || operand.vector && shape.May(Number)
+		t.vector = t.vector || operand.vector && shape.May(Number|Bool)
 		t.gaps = addGaps(t.gaps, operand.gaps...)
 		t.lets = addLets(t.lets, operand.lets)
 	}

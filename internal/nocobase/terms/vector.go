@@ -10,7 +10,7 @@ func Numeric(t Term) Term {
 
 // Listing gives a term that may be a vector as one that may be a list.
 func (t Term) Listing() Term {
-	if !t.vector {
+	if !t.vector || !t.Is(Number) {
 		return t
 	}
 	value := t.WithoutGaps()

@@ -80,6 +80,7 @@ var (
 		"abs": formula.Must(`abs(input[0])`), "ceil": formula.Must(`ceil(input[0])`), "floor": formula.Must(`floor(input[0])`),
 		"sum": formula.Must(`sum(input[0])`), "avg": formula.Must(`mean(input[0])`),
 		"to_string": formula.Must(`type(input[0]) == "string" ? input[0] : toJSON(input[0])`),
+		"compare":   orderLoosely,
 	}
 	toNumber = formula.Must(`number(input)`)
 )

@@ -11,14 +11,15 @@ import (
 	"github.com/trellis-workflow/trellis/variables"
 )
 
-// jmesFunctionNames lists the standard functions, and then those of the library's
-// others whose cost is in proportion to their arguments.
+// jmesFunctionNames lists the standard functions, those of the library's others
+// whose cost is in proportion to their arguments, and our own compare.
 var jmesFunctionNames = strings.Fields(`abs avg ceil contains ends_with floor join keys length map max max_by merge
 	min min_by not_null reverse sort sort_by starts_with sum to_array to_number to_string type values
-	from_items group_by items lower upper`)
+	from_items group_by items lower upper compare`)
 
 var jmesFunctions = func() map[string]*functions.FunctionEntry {
-	byName := map[string]*functions.FunctionEntry{}
+	anything := functions.ArgSpec{Types: []functions.JpType{functions.JpAny}}
+	byName := map[string]*functions.FunctionEntry{"compare": {Name: "compare", Arguments: []functions.ArgSpec{anything, anything}}}
 	for _, function := range functions.GetDefaultFunctions() {
 		if slices.Contains(jmesFunctionNames, function.Name) {
 			byName[function.Name] = &function
