@@ -2591,6 +2591,8 @@ export interface components {
             job: string;
             /** @enum {string} */
             kind: "manual" | "approval" | "cc" | "notification";
+            /** @description Why the mail about it has not been sent. Only in an execution's list. */
+            mailError?: string;
             node: string;
             read: boolean;
             /**

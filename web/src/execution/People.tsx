@@ -1,6 +1,6 @@
 import { usePages } from "../api";
 import { Section } from "../graph/Workbench";
-import { Badge, LoadMore, Time } from "../ui";
+import { Badge, LoadMore, Notice, Time } from "../ui";
 
 /** Who has been asked in an execution, or by one of its nodes, and what they said. */
 export function People({ id, node }: { id: string; node?: string }) {
@@ -9,7 +9,7 @@ export function People({ id, node }: { id: string; node?: string }) {
   if (tasks.length === 0) return null;
   return (
     <Section title="People">
-      {tasks.map(({ id, assignee, title, status, decision, createdAt, closedAt }) => (
+      {tasks.map(({ id, assignee, title, status, decision, mailError, createdAt, closedAt }) => (
         <div key={id} className="run-person">
           <div className="row">
             <strong className="grow truncate">{assignee.name}</strong>
@@ -20,6 +20,7 @@ export function People({ id, node }: { id: string; node?: string }) {
           <p className="small muted">
             {title} · <Time value={closedAt ?? createdAt} />
           </p>
+          {status === "open" && mailError && <Notice tone="warning">The mail was not sent: {mailError}</Notice>}
           {decision?.comment && <p className="prose">{decision.comment}</p>}
         </div>
       ))}
