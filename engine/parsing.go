@@ -2,7 +2,7 @@ package engine
 
 import "time"
 
-// A hostile workflow file costs over a hundred times its size in memory, so few
+// A hostile workflow file costs hundreds of times its size in memory, so few
 // are read at once. Large ones queue apart, and so hold up no ordinary file.
 const (
 	largeFileSize    = 256 << 10

@@ -14,7 +14,10 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-var errTooLarge = errors.New("as JSON, " + tooLarge.String())
+var (
+	errTooLarge   = errors.New("as JSON, " + tooLarge.String())
+	errTooCrowded = errors.New("as JSON, " + tooCrowded.String())
+)
 
 // JSON gives the stored form of the workflow: compact, always the same for the
 // same workflow, and read back unchanged by [Parse].
@@ -23,8 +26,11 @@ func (w *Workflow) JSON() ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("encode the workflow: %w", err)
 	}
-	if len(data) > MaxFileSize {
+	switch {
+	case len(data) > MaxFileSize:
 		return nil, errTooLarge
+	case crowded(data, jsonMarks):
+		return nil, errTooCrowded
 	}
 	return data, nil
 }
@@ -46,7 +52,7 @@ func (w *Workflow) Fingerprint() (string, error) {
 }
 
 // YAML gives the workflow as a file for people, which [Parse] reads back
-// unchanged. One that indentation would take past [MaxFileSize] is given as JSON.
+// unchanged. One that YAML would take past [MaxFileSize] or [MaxMarks] is given as JSON.
 func (w *Workflow) YAML() ([]byte, error) {
 	data, err := w.JSON()
 	if err != nil {
@@ -65,7 +71,7 @@ func (w *Workflow) YAML() ([]byte, error) {
 		err = dumper.Close()
 	}
 	switch {
-	case out.overflowed:
+	case out.overflowed, crowded(out.buffer.Bytes(), yamlMarks):
 		return data, nil
 	case err != nil:
 		return nil, fmt.Errorf("write the workflow as YAML: %w", err)

@@ -1,12 +1,18 @@
 package nodes
 
-import "fmt"
+import (
+	"bytes"
+	"fmt"
+)
 
 // The limits of a workflow file.
 const (
 	// MaxFileSize is the size of the largest file, in bytes. It also bounds what
 	// YAML aliases may expand to, and the stored form of a workflow.
 	MaxFileSize = 8 << 20
+	// MaxMarks is the most punctuation marks in a file and in its stored form. A
+	// file's cost in memory follows their number, at up to a kilobyte for each.
+	MaxMarks = 500_000
 	// MaxNodes is the most nodes in a workflow, those in branches included.
 	MaxNodes = 10_000
 	// MaxBranchDepth is how deep branches may nest.
@@ -22,6 +28,22 @@ const (
 	MaxProblems = 100
 )
 
+// Each value but the first needs one of the marks of its format. YAML's include
+// those of every other token, since the library queues tokens before it parses them.
+const (
+	jsonMarks = ",[{"
+	yamlMarks = `,[]{}:-?#&*!'"`
+)
+
+// crowded reports whether text has more than MaxMarks of the marks.
+func crowded(text []byte, marks string) bool {
+	count := 0
+	for _, mark := range []byte(marks) {
+		count += bytes.Count(text, []byte{mark})
+	}
+	return count > MaxMarks
+}
+
 // maxNesting stops the readers early. It is above the deepest file that the
 // limits allow, so that a near miss is told which limit it broke.
 const maxNesting = 2 * (4*MaxBranchDepth + MaxValueDepth)
@@ -35,6 +57,10 @@ var (
 	tooLarge = Problem{
 		Message:    fmt.Sprintf("the workflow is larger than the limit of %d MiB", MaxFileSize>>20),
 		Suggestion: "pass large data as input, or move nodes into a subflow",
+	}
+	tooCrowded = Problem{
+		Message:    fmt.Sprintf("the workflow has more than the limit of %d commas, brackets and other marks", MaxMarks),
+		Suggestion: tooLarge.Suggestion,
 	}
 	tooManyNodes = Problem{
 		Path:       "nodes",

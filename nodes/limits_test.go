@@ -67,6 +67,21 @@ func TestAWorkflowTooLargeToStoreIsRefused(t *testing.T) {
 	requireProblem(t, withValue(`[&a "`+nuls+`"`+strings.Repeat(", *a", 100)+"]"), "as JSON", "limit of 8 MiB")
 }
 
+func TestAFileOfTooManyValuesIsRefusedUnread(t *testing.T) {
+	t.Parallel()
+	const want = "limit of 500000 commas"
+	withTitle := func(title string) string { return `{"key":"w","nodes":[],"title":"` + title + `"}` }
+	parse(t, withTitle(strings.Repeat(",", nodes.MaxMarks-4)))
+	requireProblem(t, withTitle(strings.Repeat(",", nodes.MaxMarks-3)), want)
+	requireProblem(t, withValue("[{a: "+strings.Repeat(`"" `, nodes.MaxMarks)+"}]"), want)
+
+	// What could not be read back is neither stored nor exported as YAML.
+	requireProblem(t, withValue("[&a ["+strings.Repeat("1,", 1000)+"]"+strings.Repeat(", *a", 500)+"]"), "as JSON", want)
+	exported, err := parse(t, withTitle(strings.Repeat("a-", nodes.MaxMarks))).YAML()
+	require.NoError(t, err)
+	parse(t, string(exported))
+}
+
 func TestEndlessNestingIsRefused(t *testing.T) {
 	const depth = 100_000
 	requireProblem(t, nested(0, depth), "line 1:", "nested too deep")

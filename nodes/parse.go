@@ -71,9 +71,12 @@ func read(data []byte) (value, *Problem) {
 			Suggestion: "save it with the encoding UTF-8",
 		}.at(newCursor(text).moveTo(validPrefix(text)))
 	}
-	reader := readYAML
+	reader, marks := readYAML, yamlMarks
 	if jsonStart.Match(text) {
-		reader = readJSON
+		reader, marks = readJSON, jsonMarks
+	}
+	if crowded(text, marks) {
+		return value{}, &tooCrowded
 	}
 	root, problem := reader(text)
 	switch {
