@@ -79,12 +79,12 @@ func (r *Registry) Check(workflow *nodes.Workflow) (all nodes.Problems) {
 	return all
 }
 
-// Verify asks the installers among a workflow's triggers, which have passed Check.
+// Verify asks the verifiers among a workflow's triggers, which have passed Check.
 func (r *Registry) Verify(ctx context.Context, workflow *nodes.Workflow) (all nodes.Problems) {
 	for i, trigger := range workflow.Triggers {
-		if installer, ok := r.types[trigger.Type].Trigger.(Installer); ok {
+		if verifier, ok := r.types[trigger.Type].Trigger.(Verifier); ok {
 			config, _ := r.Prepare(trigger)
-			all = append(all, instructions.ProblemsOf(installer.Verify(ctx, config)).Under(nodes.Path("triggers").Index(i))...)
+			all = append(all, instructions.ProblemsOf(verifier.Verify(ctx, config)).Under(nodes.Path("triggers").Index(i))...)
 		}
 	}
 	return all

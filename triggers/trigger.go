@@ -46,11 +46,15 @@ type Watcher interface {
 	Watch(ctx context.Context, host Host)
 }
 
+// Verifier is a trigger whose config names something outside Trellis.
+type Verifier interface {
+	// Verify is given a Subscription.Config that is about to be saved, and refuses one that
+	// it knows cannot work. Its problems' paths are relative to the trigger.
+	Verify(ctx context.Context, config any) error
+}
+
 // Installer is a trigger that has to set something up outside Trellis.
 type Installer interface {
-	// Verify is given a Subscription.Config that is about to be saved, and refuses one that
-	// it knows cannot be installed. Its problems' paths are relative to the trigger.
-	Verify(ctx context.Context, config any) error
 	// Install is called on the server that has saved, switched or deleted a workflow or
 	// a source, before the caller is answered, so that nothing from then on is missed.
 	// It may be called during Watch, which must still put right what it could not.

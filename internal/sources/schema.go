@@ -2,6 +2,7 @@ package sources
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -73,6 +74,9 @@ func (t *Table) Column(name string) *Column {
 	return nil
 }
 
+// Selectable says why the filter cannot be applied to the table.
+func (t *Table) Selectable(filter Filter) error { return t.lacks(filter.columns(nil)) }
+
 // lacks names the first of the columns that the table does not have.
 func (t *Table) lacks(columns []string) error {
 	for _, name := range columns {
@@ -117,6 +121,21 @@ func (s *Session) Table(ctx context.Context, name string, columns ...string) (*T
 		return nil, err
 	}
 	return table, table.lacks(columns)
+}
+
+// CheckTable gives what is wrong with a table: that it is missing, or what check finds.
+// A source that is yet to be added, or does not answer, shows nothing to be wrong.
+func (p *Pool) CheckTable(ctx context.Context, source, name string, check func(*Table) error) (wrong error) {
+	_ = p.Use(ctx, source, func(s *Source) error {
+		table, err := s.Session().Describe(ctx, name)
+		if err == nil {
+			wrong = check(table)
+		} else if _, missing := errors.AsType[NameError](err); missing {
+			wrong = err
+		}
+		return nil
+	})
+	return wrong
 }
 
 // Tables lists the source's tables and views, but for Trellis's own.

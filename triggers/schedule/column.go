@@ -36,6 +36,18 @@ func (c *Config) prepareColumn(refuse func(field, message string), check func(fi
 	}
 }
 
+// checkTable says why a table's rows cannot be read for the schedule.
+func (c *Config) checkTable(table *sources.Table) error {
+	query, err := rowReader{config: c, zone: time.UTC}.page(c.start, c.start, nil, 1)
+	if err == nil {
+		err = table.Selectable(query.Filter)
+	}
+	if err == nil {
+		_, err = c.rowReader(table)
+	}
+	return err
+}
+
 // rowReader reads the rows whose time is in a stretch.
 type rowReader struct {
 	config *Config

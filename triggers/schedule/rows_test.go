@@ -103,13 +103,18 @@ func TestADateBeginsInTheSchedulesZoneForAnyNumberOfRows(t *testing.T) {
 
 func TestAScheduleByColumnIsCheckedOnSave(t *testing.T) {
 	t.Parallel()
-	h := enginetest.New(t)
+	db := dbtest.NewSource(t, "sqlite")
+	h := openTasks(t, db)
 	for config, problem := range map[string]string{
 		"offset: 1h": "needs source, table and column", "column: due, every: 1h": "takes no cron",
 		"column: due, offset: soon": "not a duration", "column: due, filter: {done: {$is: 1}}": "unknown operator",
 	} {
 		require.Contains(t, h.Problems(byColumn("test", config)), problem)
 	}
+	require.Contains(t, h.Problems(byColumn("test", "column: dew")), `no column "dew"`)
+	require.Contains(t, h.Problems(byColumn("test", "column: due, filter: {dome: 0}")), `no column "dome"`)
+	db.Do("DROP TABLE tasks", "CREATE TABLE tasks (due DATE)")
+	require.Contains(t, h.Problems(byColumn("test", "column: due")), "no primary key")
 }
 
 // BenchmarkRows times an engine from its start until it has run the rows that are due.

@@ -30,7 +30,7 @@ const (
 
 // New gives the trigger.
 func New(pool *sources.Pool) triggers.Watcher {
-	return trigger{triggers.DefineWatcher(triggers.Description{
+	return trigger{pool, triggers.DefineWatcher(triggers.Description{
 		Type:    Type,
 		Title:   "Schedule",
 		Summary: "Starts the workflow with empty input by a cron expression, at an interval, or once at its start; or with each row of a table, at the time in its date column. Each time runs once, however many servers there are.",
@@ -45,7 +45,22 @@ func New(pool *sources.Pool) triggers.Watcher {
 	})}
 }
 
-type trigger struct{ triggers.Watcher }
+type trigger struct {
+	pool *sources.Pool
+	triggers.Watcher
+}
+
+// Verify implements triggers.Verifier.
+func (t trigger) Verify(ctx context.Context, config any) error {
+	c := config.(*Config)
+	if !c.byColumn() {
+		return nil
+	}
+	if err := t.pool.CheckTable(ctx, c.Source, c.Table, c.checkTable); err != nil {
+		return instructions.Invalid("", "%v", err)
+	}
+	return nil
+}
 
 // Unsettled implements triggers.Repeater.
 func (trigger) Unsettled(ctx context.Context, host triggers.Host) (triggers.Unsettled, error) {

@@ -20,23 +20,13 @@ type trigger struct {
 	emptied emptied
 }
 
-// Verify implements triggers.Installer. A source that is yet to be added, or does
-// not answer, is no reason to refuse: that shows as the trigger's trouble.
-func (t *trigger) Verify(ctx context.Context, config any) (refusal error) {
+// Verify implements triggers.Verifier.
+func (t *trigger) Verify(ctx context.Context, config any) error {
 	c := config.(*Config)
-	_ = t.pool.Use(ctx, c.Source, func(source *sources.Source) error {
-		table, err := source.Session().Describe(ctx, c.Table)
-		if err == nil {
-			err = table.Watchable(c.Changed)
-		} else if _, missing := errors.AsType[sources.NameError](err); !missing {
-			return err
-		}
-		if err != nil {
-			refusal = instructions.Invalid("", "%v", err)
-		}
-		return nil
-	})
-	return refusal
+	if err := t.pool.CheckTable(ctx, c.Source, c.Table, func(table *sources.Table) error { return table.Watchable(c.Changed) }); err != nil {
+		return instructions.Invalid("", "%v", err)
+	}
+	return nil
 }
 
 // Install implements triggers.Installer.
