@@ -179,6 +179,7 @@ nodes:
   - {key: e, type: condition, config: {expression: "1 +"}, branches: [{name: than, nodes: []}]}
   - {key: f, type: loop, config: {target: 1, onError: ignore}}
   - {key: f, type: try}
+  - {key: g, type: calculation, config: {expression: jobsMapByNodeKey.total-1}}
 `)
 	for _, want := range []string{
 		"line 4: nodes[0].type: unknown type outptu; did you mean output?",
@@ -194,6 +195,7 @@ nodes:
 		"line 9: nodes[5].config.onError",
 		"line 10: nodes[6].key",
 		"needs a branch named body",
+		"no node has the key total-1; to subtract, put spaces around the minus sign",
 	} {
 		require.Contains(t, problems, want)
 	}

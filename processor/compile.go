@@ -184,7 +184,11 @@ func (c *compiler) checkUses(uses []instructions.Use, path nodes.Path, site inst
 		_, exists := c.program.steps[use.Key]
 		switch at := path.Join(use.Path); {
 		case use.Root == variables.Jobs && !exists:
-			c.report(at, c.suggest(use.Key, c.keys), "no node has the key %s", use.Key)
+			suggestion := c.suggest(use.Key, c.keys)
+			if before, _, _ := strings.Cut(use.Key, "-"); c.program.steps[before] != nil {
+				suggestion = "to subtract, put spaces around the minus sign"
+			}
+			c.report(at, suggestion, "no node has the key %s", use.Key)
 		case use.Root == variables.Scopes && !slices.Contains(openers, use.Key):
 			c.report(at, c.suggest(use.Key, openers[1:]), "scopes.%s: no node around this one has the key %s", use.Key, use.Key)
 		case use.Root == variables.System && !slices.Contains(SystemNames(), use.Key):
