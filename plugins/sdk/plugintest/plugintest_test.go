@@ -14,14 +14,14 @@ import (
 	"github.com/trellis-workflow/trellis/plugins/sdk/plugintest"
 )
 
-// ask goes wrong once, and then waits an hour for an answer.
-type ask struct {
+// poll goes wrong once, and then waits an hour for an answer.
+type poll struct {
 	Prefix string `json:"prefix"`
 }
 
-func (a ask) Run(_ context.Context, call *sdk.Call) (sdk.Outcome, error) {
+func (p poll) Run(_ context.Context, call *sdk.Call) (sdk.Outcome, error) {
 	switch {
-	case a.Prefix == "signal":
+	case p.Prefix == "signal":
 		return sdk.Outcome{Signal: "go"}, nil
 	case call.Attempt == 1:
 		return sdk.Outcome{}, errors.New("busy")
@@ -29,20 +29,20 @@ func (a ask) Run(_ context.Context, call *sdk.Call) (sdk.Outcome, error) {
 	return sdk.WaitUntil(call.Now.Add(time.Hour)), nil
 }
 
-func (a ask) Resume(_ context.Context, call *sdk.Call) (sdk.Outcome, error) {
+func (p poll) Resume(_ context.Context, call *sdk.Call) (sdk.Outcome, error) {
 	if call.Event.Kind == sdk.TimerDue {
 		return sdk.Fail("nobody answered"), nil
 	}
-	return sdk.Resolve([]any{a.Prefix, call.Event.Value}), nil
+	return sdk.Resolve([]any{p.Prefix, call.Event.Value}), nil
 }
 
-func askType() sdk.Instruction {
-	return sdk.Define(sdk.Description{Type: "ask", Callback: true}, ask{})
+func pollType() sdk.Instruction {
+	return sdk.Define(sdk.Description{Type: "poll", Callback: true}, poll{})
 }
 
 func start(t *testing.T, prefix string) *plugintest.Run {
-	return plugintest.Start(t, askType(), plugintest.Case{
-		Workflow: `nodes: [{key: a, type: ask, retry: {attempts: 2, delay: 1m}, config: {prefix: <<env.PREFIX>>}}]`,
+	return plugintest.Start(t, pollType(), plugintest.Case{
+		Workflow: `nodes: [{key: a, type: poll, retry: {attempts: 2, delay: 1m}, config: {prefix: <<env.PREFIX>>}}]`,
 		Env:      map[string]any{"PREFIX": prefix},
 	})
 }
@@ -67,8 +67,8 @@ func TestWhatAPluginCannotDoFailsHereToo(t *testing.T) {
 }
 
 func TestValidateChecksTheConfig(t *testing.T) {
-	require.NoError(t, plugintest.Validate(askType(), "key: mine\nnodes: [{key: a, type: ask, config: {prefix: x}}]"))
-	require.ErrorContains(t, plugintest.Validate(askType(), "nodes: [{key: a, type: ask}]"), "prefix")
+	require.NoError(t, plugintest.Validate(pollType(), "key: mine\nnodes: [{key: a, type: poll, config: {prefix: x}}]"))
+	require.ErrorContains(t, plugintest.Validate(pollType(), "nodes: [{key: a, type: poll}]"), "prefix")
 }
 
 func TestAuthorsDoNotBuildTheServer(t *testing.T) {
