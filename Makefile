@@ -44,7 +44,7 @@ PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 dist: ## Write an archive for each of PLATFORMS into dist/
 	@rm -rf dist; mkdir -p dist/licenses
 	@cp instructions/calculate/internal/query/jsonata/LICENSE dist/licenses/jsonata.txt
-	@cp web/dist/licenses.md dist/licenses/web.md
+	@cp web/dist/assets/licenses.txt dist/licenses/web.txt
 	@go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/trellis | sort -u | while read -r module folder; do \
 		find "$$folder" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'notice*' -o -iname 'copying*' \) -exec cat {} + > "dist/licenses/$$(echo $$module | tr / _).txt"; \
 	done
