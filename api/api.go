@@ -19,6 +19,8 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/engine/accounts"
+	"github.com/trellis-workflow/trellis/engine/drafts"
 	"github.com/trellis-workflow/trellis/internal/access"
 )
 
@@ -42,7 +44,9 @@ type Config struct {
 
 type server struct {
 	engine      *engine.Engine
-	gate        *engine.Gate
+	accounts    *accounts.Accounts
+	drafts      *drafts.Editor
+	gate        *accounts.Gate
 	origins     http.CrossOriginProtection
 	secure      bool // the public URL is HTTPS
 	oidc        *access.OIDC
@@ -70,7 +74,9 @@ func New(config Config) (http.Handler, error) {
 	}
 	s := &server{
 		engine:      config.Engine,
-		gate:        config.Engine.Gate(token),
+		accounts:    config.Engine.Accounts(),
+		drafts:      config.Engine.Drafts(),
+		gate:        config.Engine.Accounts().Gate(token),
 		bodyTimeout: cmp.Or(config.BodyTimeout, time.Minute),
 		bodies:      newBodyBudgets(cmp.Or(config.BodyMemory, defaultBodyMemory)),
 		logger:      cmp.Or(config.Logger, slog.Default()),

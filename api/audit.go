@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-chi/chi/v5/middleware"
 
-	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/engine/accounts"
 	"github.com/trellis-workflow/trellis/sdk/client"
 )
 
@@ -38,21 +38,21 @@ func (s *server) audited(c *call, operation, target string, handle func(*call) e
 	})
 }
 
-func (s *server) recorded(ctx context.Context, entry *engine.AuditEntry, change func() (status int, err error)) (err error) {
-	if err := s.engine.Record(ctx, entry); err != nil {
+func (s *server) recorded(ctx context.Context, entry *accounts.AuditEntry, change func() (status int, err error)) (err error) {
+	if err := s.accounts.Record(ctx, entry); err != nil {
 		return err
 	}
 	if entry.Status, err = change(); err != nil {
 		entry.Status = problemOf(err).Status
 	}
-	if err := s.engine.Record(context.WithoutCancel(ctx), entry); err != nil {
+	if err := s.accounts.Record(context.WithoutCancel(ctx), entry); err != nil {
 		s.logger.WarnContext(ctx, "an audit entry is left without its outcome", "entry", entry.ID, "error", err)
 	}
 	return err
 }
 
-func (c *call) auditEntry(operation, target string) *engine.AuditEntry {
-	entry := &engine.AuditEntry{Operation: operation, Target: target, Details: map[string]string{}}
+func (c *call) auditEntry(operation, target string) *accounts.AuditEntry {
+	entry := &accounts.AuditEntry{Operation: operation, Target: target, Details: map[string]string{}}
 	if c.caller != nil {
 		entry.Actor, entry.User, entry.Token = c.caller.Name(), c.caller.UserID(), c.caller.Token.ID
 	}
@@ -69,17 +69,17 @@ func (c *call) note(name, value string) {
 func (s *server) listAudit(c *call) error {
 	q := &c.query
 	limit, before := q.page(defaultLimit)
-	filter := engine.AuditFilter{
+	filter := accounts.AuditFilter{
 		Actor: q.text("actor"), Operation: q.text("operation"), Since: q.time("since"), Until: q.time("until"), Before: before, Limit: limit + 1,
 	}
 	if err := q.err(); err != nil {
 		return err
 	}
-	rows, err := s.engine.Audit(c.r.Context(), filter)
+	rows, err := s.accounts.Audit(c.r.Context(), filter)
 	if err != nil {
 		return err
 	}
 	return sendPage(c, rows, limit,
-		func(e engine.AuditEntry) string { return e.ID },
-		func(e engine.AuditEntry) client.AuditEntry { return client.AuditEntry(e) })
+		func(e accounts.AuditEntry) string { return e.ID },
+		func(e accounts.AuditEntry) client.AuditEntry { return client.AuditEntry(e) })
 }

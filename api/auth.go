@@ -10,7 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/engine/accounts"
 	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/sdk/client"
 )
@@ -29,9 +29,9 @@ func (s *server) identify(c *call) (err error) {
 		c.caller, err = s.gate.BySession(c.r.Context(), session)
 		detail = "the session has ended; sign in again"
 	} else {
-		err = engine.ErrUnknownCaller
+		err = accounts.ErrUnknownCaller
 	}
-	if errors.Is(err, engine.ErrUnknownCaller) {
+	if errors.Is(err, accounts.ErrUnknownCaller) {
 		return c.unauthorized(detail)
 	}
 	return err

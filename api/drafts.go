@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/engine/drafts"
 	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/sdk/client"
@@ -59,16 +60,16 @@ func (s *server) listDrafts(c *call) error {
 	if err := c.query.err(); err != nil {
 		return err
 	}
-	rows, err := s.engine.Drafts(c.r.Context(), after, limit+1)
+	rows, err := s.drafts.List(c.r.Context(), after, limit+1)
 	if err != nil {
 		return err
 	}
-	return sendPage(c, rows, limit, func(d engine.Draft) string { return d.Key }, draftOf)
+	return sendPage(c, rows, limit, func(d drafts.Draft) string { return d.Key }, draftOf)
 }
 
 func (s *server) getDraft(c *call) error {
-	draft, err := s.engine.Draft(c.r.Context(), c.param("key"))
-	return c.sendDraft(engine.Edited{Draft: draft}, err)
+	draft, err := s.drafts.Check(c.r.Context(), c.param("key"))
+	return c.sendDraft(drafts.Edited{Draft: draft}, err)
 }
 
 func (s *server) putDraft(c *call) error {
@@ -76,12 +77,12 @@ func (s *server) putDraft(c *call) error {
 	if err != nil {
 		return err
 	}
-	draft, err := s.engine.SaveDraft(c.r.Context(), c.param("key"), c.query.text("revision"), file)
-	return c.sendDraft(engine.Edited{Draft: draft}, err)
+	draft, err := s.drafts.Save(c.r.Context(), c.param("key"), c.query.text("revision"), file)
+	return c.sendDraft(drafts.Edited{Draft: draft}, err)
 }
 
 func (s *server) discardDraft(c *call) error {
-	err := s.engine.DiscardDraft(c.r.Context(), c.param("key"), c.query.text("revision"))
+	err := s.drafts.Discard(c.r.Context(), c.param("key"), c.query.text("revision"))
 	if err == nil {
 		c.w.WriteHeader(http.StatusNoContent)
 	}
@@ -102,26 +103,26 @@ func (s *server) editDraft(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.sendDraft(s.engine.EditDraft(c.r.Context(), c.param("key"), request.Revision, edit))
+	return c.sendDraft(s.drafts.Apply(c.r.Context(), c.param("key"), request.Revision, edit))
 }
 
-func editOf(r client.EditRequest) (engine.Edit, error) {
+func editOf(r client.EditRequest) (drafts.Edit, error) {
 	var at nodes.Position
 	if r.At != nil {
 		at = *r.At
 	}
-	simple := func(change func(*nodes.Workflow) error) (engine.Edit, error) {
+	simple := func(change func(*nodes.Workflow) error) (drafts.Edit, error) {
 		return func(w *nodes.Workflow) (string, error) { return r.Key, change(w) }, nil
 	}
 	switch r.Op {
 	case "insert":
 		node, err := nodeOf(r.Node)
-		return engine.InsertNode(node, at), err
+		return drafts.InsertNode(node, at), err
 	case "update":
 		node, err := nodeOf(r.Node)
-		return engine.UpdateNode(r.Key, node), err
+		return drafts.UpdateNode(r.Key, node), err
 	case "duplicate":
-		return engine.DuplicateNode(r.Key), nil
+		return drafts.DuplicateNode(r.Key), nil
 	case "move":
 		return simple(func(w *nodes.Workflow) error { return w.Move(r.Key, at) })
 	case "delete":
@@ -147,15 +148,19 @@ func (s *server) publishDraft(c *call) error {
 	if err := c.readInto(&request); err != nil {
 		return err
 	}
-	return c.sendSaved(s.engine.PublishDraft(c.r.Context(), c.param("key"), request.Revision, request.Overwrite))
+	return c.sendSaved(s.drafts.Publish(c.r.Context(), c.param("key"), request.Revision, request.Overwrite))
 }
 
 func (s *server) tryDraft(c *call) error {
-	var trial engine.Trial
+	var trial drafts.Trial
 	if err := c.readInto(&trial); err != nil {
 		return err
 	}
-	tried, err := s.engine.TryDraft(c.r.Context(), c.param("key"), trial)
+	draft, err := s.drafts.Read(c.r.Context(), c.param("key"))
+	if err != nil {
+		return err
+	}
+	tried, err := s.drafts.Try(c.r.Context(), draft.Definition, trial)
 	if err != nil {
 		return err
 	}
@@ -164,7 +169,7 @@ func (s *server) tryDraft(c *call) error {
 
 func (s *server) getPlace(c *call) error {
 	q := &c.query
-	place, err := s.engine.Place(c.r.Context(), c.param("key"), q.text("node"),
+	place, err := s.drafts.Place(c.r.Context(), c.param("key"), q.text("node"),
 		nodes.Position{After: q.text("after"), Opener: q.text("opener"), Branch: q.text("branch")})
 	if err != nil {
 		return err
@@ -200,7 +205,7 @@ func (c *call) sendSaved(workflow engine.Workflow, changed bool, err error) erro
 	return c.sendJSON(http.StatusOK, &savedWorkflow{workflowOf(workflow), changed})
 }
 
-func (c *call) sendDraft(edited engine.Edited, err error) error {
+func (c *call) sendDraft(edited drafts.Edited, err error) error {
 	if err != nil {
 		return err
 	}
@@ -212,14 +217,14 @@ func (c *call) sendDraft(edited engine.Edited, err error) error {
 	return c.sendJSON(http.StatusOK, &shown)
 }
 
-func draftOf(d engine.Draft) client.Draft {
+func draftOf(d drafts.Draft) client.Draft {
 	return client.Draft{
 		Key: d.Key, Title: d.Title, Revision: d.Revision, Unpublished: d.Unpublished, Base: d.Base, Current: d.Current,
 		UpdatedAt: timeOf(d.UpdatedAt), Problems: nodeProblemsOf(d.Problems),
 	}
 }
 
-func nodeProblemsOf(problems []engine.NodeProblem) []client.NodeProblem {
+func nodeProblemsOf(problems []drafts.NodeProblem) []client.NodeProblem {
 	shown := make([]client.NodeProblem, len(problems))
 	for i, p := range problems {
 		shown[i] = client.NodeProblem{Node: p.Node, FieldError: client.FieldError{

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/engine/accounts"
 	"github.com/trellis-workflow/trellis/internal/access"
 )
 
@@ -70,7 +70,7 @@ func (s *server) finishOIDC(c *call) error {
 	if c.caller, err = s.gate.ByIdentity(c.r.Context(), identity, s.oidcRole); err == nil {
 		err = s.openUserSession(c, "finishOIDC")
 	}
-	if errors.Is(err, engine.ErrUnknownCaller) {
+	if errors.Is(err, accounts.ErrUnknownCaller) {
 		return refuse(http.StatusForbidden, identity.Email+" may not use this server; ask an admin to add or enable the user")
 	} else if err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/engine/accounts"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/sdk/client"
 )
@@ -61,7 +62,7 @@ func problemOf(err error) *client.Problem {
 	if problems, ok := errors.AsType[nodes.Problems](err); ok && len(problems) > 0 {
 		return invalid(problems)
 	}
-	if blocked, ok := errors.AsType[*engine.BlockedError](err); ok {
+	if blocked, ok := errors.AsType[*accounts.BlockedError](err); ok {
 		problem := refuse(http.StatusTooManyRequests, blocked.Error())
 		problem.RetryAfter = blocked.RetryAfter
 		return problem

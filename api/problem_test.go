@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/internal/enginetest"
 	"github.com/trellis-workflow/trellis/sdk/client"
 )
 
@@ -32,7 +33,8 @@ func TestInternalCausesGoToTheLogAlone(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var log bytes.Buffer
-			s, reply := &server{bodies: newBodyBudgets(1), logger: slog.New(slog.NewTextHandler(&log, nil))}, httptest.NewRecorder()
+			s := &server{engine: enginetest.New(t).Engine, bodies: newBodyBudgets(1), logger: slog.New(slog.NewTextHandler(&log, nil))}
+			reply := httptest.NewRecorder()
 			s.handler(route{public: true, handle: test.handle})(reply, httptest.NewRequestWithContext(t.Context(), "GET", "/callbacks/credential", nil))
 
 			var problem client.Problem

@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/engine/accounts"
 	"github.com/trellis-workflow/trellis/internal/access"
 )
 
@@ -44,8 +44,8 @@ type call struct {
 	query query
 	share bodyShare
 	// caller is nil on a public route, and entry on one that is not audited.
-	caller *engine.Caller
-	entry  *engine.AuditEntry
+	caller *accounts.Caller
+	entry  *accounts.AuditEntry
 }
 
 func (s *server) mount(routes []route) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/engine/accounts"
 	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/sdk/client"
 )
@@ -105,7 +105,7 @@ func (s *server) signIn(c *call) error {
 	if err == nil {
 		err = s.openUserSession(c, "signIn")
 	}
-	if errors.Is(err, engine.ErrUnknownCaller) {
+	if errors.Is(err, accounts.ErrUnknownCaller) {
 		return s.refusePassword(c, given[0])
 	} else if err != nil {
 		return err
@@ -115,11 +115,11 @@ func (s *server) signIn(c *call) error {
 
 // refusePassword records the attempt. It names only a real user: what was typed may be a password.
 func (s *server) refusePassword(c *call, email string) error {
-	entry := &engine.AuditEntry{Operation: "signIn", Target: c.r.URL.Path, Status: http.StatusUnauthorized}
-	if user, err := s.engine.User(c.r.Context(), email); err == nil {
+	entry := &accounts.AuditEntry{Operation: "signIn", Target: c.r.URL.Path, Status: http.StatusUnauthorized}
+	if user, err := s.accounts.User(c.r.Context(), email); err == nil {
 		entry.Actor, entry.User = user.Email, user.ID
 	}
-	if err := s.engine.Record(c.r.Context(), entry); err != nil {
+	if err := s.accounts.Record(c.r.Context(), entry); err != nil {
 		return err
 	}
 	return c.unauthorized("the email address or the password is wrong")
@@ -145,7 +145,7 @@ func (s *server) signInWithToken(c *call) error {
 		return err
 	}
 	var session string
-	if c.caller, session, err = s.gate.OpenTokenSession(c.r.Context(), strings.TrimSpace(given[0])); errors.Is(err, engine.ErrUnknownCaller) {
+	if c.caller, session, err = s.gate.OpenTokenSession(c.r.Context(), strings.TrimSpace(given[0])); errors.Is(err, accounts.ErrUnknownCaller) {
 		return c.unauthorized("the token is not one that this server knows; a sign-in link works once, within an hour")
 	}
 	if err == nil {
@@ -168,10 +168,10 @@ func (s *server) openUserSession(c *call, operation string) error {
 func (s *server) handOutSession(c *call, operation, session string) error {
 	entry := c.auditEntry(operation, c.r.URL.Path)
 	entry.Status = http.StatusOK
-	if err := s.engine.Record(c.r.Context(), entry); err != nil {
+	if err := s.accounts.Record(c.r.Context(), entry); err != nil {
 		return err
 	}
-	s.setCookie(c, sessionCookie, session, engine.SessionLength)
+	s.setCookie(c, sessionCookie, session, accounts.SessionLength)
 	return nil
 }
 
@@ -185,7 +185,7 @@ func (s *server) signOut(c *call) error {
 	if err == nil {
 		err = s.gate.CloseSession(c.r.Context(), session)
 	}
-	if err != nil && !errors.Is(err, engine.ErrUnknownCaller) {
+	if err != nil && !errors.Is(err, accounts.ErrUnknownCaller) {
 		return err
 	}
 	s.setCookie(c, sessionCookie, "", -time.Second)
@@ -213,13 +213,13 @@ func (s *server) changePassword(c *call) error {
 	if err := body.err(); err != nil {
 		return err
 	}
-	if _, err = s.gate.ByPassword(ctx, c.caller.User.Email, current, c.source()); errors.Is(err, engine.ErrUnknownCaller) {
+	if _, err = s.gate.ByPassword(ctx, c.caller.User.Email, current, c.source()); errors.Is(err, accounts.ErrUnknownCaller) {
 		body.fail("current", "is not your password", "")
 		return body.err()
 	} else if err != nil {
 		return err
 	}
-	user, err := s.engine.UpdateUser(ctx, c.caller.User.ID, engine.UserChange{Password: &password})
+	user, err := s.accounts.UpdateUser(ctx, c.caller.User.ID, accounts.UserChange{Password: &password})
 	if err != nil {
 		return err
 	}
@@ -228,7 +228,7 @@ func (s *server) changePassword(c *call) error {
 		if err != nil {
 			return err
 		}
-		s.setCookie(c, sessionCookie, session, engine.SessionLength)
+		s.setCookie(c, sessionCookie, session, accounts.SessionLength)
 	}
 	return c.sendMe()
 }

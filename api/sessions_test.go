@@ -15,6 +15,7 @@ import (
 
 	"github.com/trellis-workflow/trellis/api"
 	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/engine/accounts"
 	"github.com/trellis-workflow/trellis/internal/dbtest"
 	"github.com/trellis-workflow/trellis/internal/enginetest"
 	"github.com/trellis-workflow/trellis/sdk/client"
@@ -102,7 +103,7 @@ func TestASessionEndsWhenItShould(t *testing.T) {
 			{"signing out", func(session []string) {
 				require.Equal(t, 204, f.send(t, "POST", "/auth/sign-out", "", session...).status)
 			}},
-			{"a week", func([]string) { h.Skip(engine.SessionLength) }},
+			{"a week", func([]string) { h.Skip(accounts.SessionLength) }},
 			{"a new password", func([]string) { change(client.UpdateUserRequest{Password: new(password)}) }},
 			{"being disabled for a while", func([]string) {
 				change(client.UpdateUserRequest{Disabled: new(true)})
@@ -194,7 +195,7 @@ func TestASignInLinkWorksOnceAndNotForLong(t *testing.T) {
 	dbtest.Each(t, func(t *testing.T, database string) {
 		f, h := serveOn(t, database)
 		newCode := func() string {
-			link, err := h.Gate(token).SignInLink(t.Context())
+			link, err := h.Accounts().Gate(token).SignInLink(t.Context())
 			require.NoError(t, err)
 			return strings.TrimPrefix(link, f.server.URL+"/#token=")
 		}
@@ -205,7 +206,7 @@ func TestASignInLinkWorksOnceAndNotForLong(t *testing.T) {
 		session := use(code).session(t)
 		use(code).problem(t, 401)
 
-		h.Skip(engine.LinkLife)
+		h.Skip(accounts.LinkLife)
 		use(unused).problem(t, 401)
 		assert.Equal(t, "admin", f.send(t, "GET", "/v1/me", "", session...).object(t, 200)["role"])
 	})

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/engine/accounts"
 	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/jobs"
 )
@@ -36,7 +37,7 @@ func (s *server) onTaskLink(serve func(*call, engine.Task) error) func(*call) er
 	return func(c *call) error {
 		task, user, err := s.engine.OpenTaskLink(c.r.Context(), c.param("token"))
 		if err == nil {
-			c.caller = &engine.Caller{Role: access.TaskOnly, User: &user}
+			c.caller = &accounts.Caller{Role: access.TaskOnly, User: &user}
 			err = serve(c, task)
 		}
 		if err != nil {

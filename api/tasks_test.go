@@ -157,7 +157,7 @@ func TestOnlyItsAssigneeDecidesATask(t *testing.T) {
 
 func (f *fixture) taskLink(t *testing.T, task client.Task) string {
 	t.Helper()
-	user, err := f.engine.User(t.Context(), task.Assignee.ID)
+	user, err := f.engine.Accounts().User(t.Context(), task.Assignee.ID)
 	require.NoError(t, err)
 	return f.engine.TaskLink(task.ID, user)
 }

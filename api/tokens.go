@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/engine/accounts"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/sdk/client"
 )
@@ -31,11 +31,11 @@ func (s *server) listTokens(c *call) error {
 	if err := c.query.err(); err != nil {
 		return err
 	}
-	rows, err := s.engine.Tokens(c.r.Context(), after, limit+1)
+	rows, err := s.accounts.Tokens(c.r.Context(), after, limit+1)
 	if err != nil {
 		return err
 	}
-	return sendPage(c, rows, limit, func(t engine.Token) string { return t.ID }, tokenOf)
+	return sendPage(c, rows, limit, func(t accounts.Token) string { return t.ID }, tokenOf)
 }
 
 func (s *server) createToken(c *call) error {
@@ -43,8 +43,8 @@ func (s *server) createToken(c *call) error {
 	if err != nil {
 		return err
 	}
-	request := engine.TokenRequest{
-		Name: body.required("name"), Role: engine.Role(body.required("role")),
+	request := accounts.TokenRequest{
+		Name: body.required("name"), Role: accounts.Role(body.required("role")),
 		Workflows: body.textList("workflows"), User: field[string](&body, "user", "text"),
 	}
 	if text := given[string](&body, "expiresIn", "text"); text != nil {
@@ -55,7 +55,7 @@ func (s *server) createToken(c *call) error {
 	if err := body.err(); err != nil {
 		return err
 	}
-	token, credential, err := s.engine.CreateToken(c.r.Context(), c.caller, request)
+	token, credential, err := s.accounts.CreateToken(c.r.Context(), c.caller, request)
 	if err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func (s *server) createToken(c *call) error {
 }
 
 func (s *server) revokeToken(c *call) error {
-	token, err := s.engine.RevokeToken(c.r.Context(), c.param("id"))
+	token, err := s.accounts.RevokeToken(c.r.Context(), c.param("id"))
 	if err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func (s *server) revokeToken(c *call) error {
 	return nil
 }
 
-func (c *call) noteToken(token engine.Token) {
+func (c *call) noteToken(token accounts.Token) {
 	c.note("id", token.ID)
 	c.note("name", token.Name)
 	c.note("role", string(token.Role))
@@ -83,7 +83,7 @@ func (c *call) noteToken(token engine.Token) {
 	c.note("user", token.User)
 }
 
-func tokenOf(t engine.Token) client.Token {
+func tokenOf(t accounts.Token) client.Token {
 	return client.Token{
 		ID: t.ID, Name: t.Name, Role: string(t.Role), Workflows: t.Workflows, User: t.User, MadeBy: t.MadeBy,
 		CreatedAt: t.CreatedAt, ExpiresAt: timeOf(t.ExpiresAt),

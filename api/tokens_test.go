@@ -12,6 +12,7 @@ import (
 
 	"github.com/trellis-workflow/trellis/api"
 	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/engine/accounts"
 	"github.com/trellis-workflow/trellis/internal/dbtest"
 	"github.com/trellis-workflow/trellis/sdk/client"
 )
@@ -130,9 +131,9 @@ func BenchmarkIdentifyingACaller(b *testing.B) {
 	e := openEngine(b, engine.Config{DataDir: b.TempDir()})
 	handler, err := api.New(api.Config{Engine: e, Token: token})
 	require.NoError(b, err)
-	_, stored, err := e.CreateToken(b.Context(), &engine.Caller{Role: "admin"}, engine.TokenRequest{Name: "a", Role: "viewer"})
+	_, stored, err := e.Accounts().CreateToken(b.Context(), &accounts.Caller{Role: "admin"}, accounts.TokenRequest{Name: "a", Role: "viewer"})
 	require.NoError(b, err)
-	_, err = e.CreateUser(b.Context(), "", engine.UserChange{Email: new("a@example.com"), Role: new(engine.Role("viewer")), Password: new(password)})
+	_, err = e.Accounts().CreateUser(b.Context(), "", accounts.UserChange{Email: new("a@example.com"), Role: new(accounts.Role("viewer")), Password: new(password)})
 	require.NoError(b, err)
 	for _, c := range [][5]string{
 		{"first token", "GET", "/v1/me", token}, {"stored token", "GET", "/v1/me", stored},

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/engine/accounts"
 	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/sdk/client"
@@ -16,12 +16,12 @@ func (s *server) userRoutes() []route {
 	return []route{{
 		id: "listUsers", summary: "List users by email address",
 		method: http.MethodGet, path: "/v1/users", query: paged(), replies: ok(client.List[client.User]{}),
-		handle: func(c *call) error { return sendUsers(c, s.engine, userOf) },
+		handle: func(c *call) error { return sendUsers(c, s.accounts, userOf) },
 	}, {
 		id: "listPeople", summary: "List users by email address, to choose assignees from",
 		method: http.MethodGet, path: "/v1/people", role: access.Editor, query: paged(), replies: ok(client.List[client.Person]{}),
 		handle: func(c *call) error {
-			return sendUsers(c, s.engine, func(u engine.User) client.Person { return client.Person{ID: u.ID, Name: u.Name, Email: u.Email} })
+			return sendUsers(c, s.accounts, func(u accounts.User) client.Person { return client.Person{ID: u.ID, Name: u.Name, Email: u.Email} })
 		},
 	}, {
 		id: "createUser", summary: "Add a user",
@@ -42,16 +42,16 @@ func (s *server) userRoutes() []route {
 	}}
 }
 
-func sendUsers[Item any](c *call, e *engine.Engine, item func(engine.User) Item) error {
+func sendUsers[Item any](c *call, a *accounts.Accounts, item func(accounts.User) Item) error {
 	limit, after := c.query.page(defaultLimit)
 	if err := c.query.err(); err != nil {
 		return err
 	}
-	rows, err := e.Users(c.r.Context(), after, limit+1)
+	rows, err := a.Users(c.r.Context(), after, limit+1)
 	if err != nil {
 		return err
 	}
-	return sendPage(c, rows, limit, func(u engine.User) string { return u.Email }, item)
+	return sendPage(c, rows, limit, func(u accounts.User) string { return u.Email }, item)
 }
 
 func (s *server) createUser(c *call) error {
@@ -63,7 +63,7 @@ func (s *server) createUser(c *call) error {
 	if err := body.err(); err != nil {
 		return err
 	}
-	user, err := s.engine.CreateUser(c.r.Context(), id, change)
+	user, err := s.accounts.CreateUser(c.r.Context(), id, change)
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (s *server) createUser(c *call) error {
 }
 
 func (s *server) getUser(c *call) error {
-	user, err := s.engine.User(c.r.Context(), c.param("id"))
+	user, err := s.accounts.User(c.r.Context(), c.param("id"))
 	if err != nil {
 		return err
 	}
@@ -87,7 +87,7 @@ func (s *server) updateUser(c *call) error {
 	if err := body.err(); err != nil {
 		return err
 	}
-	user, err := s.engine.UpdateUser(c.r.Context(), c.param("id"), change)
+	user, err := s.accounts.UpdateUser(c.r.Context(), c.param("id"), change)
 	if err != nil {
 		return err
 	}
@@ -96,24 +96,24 @@ func (s *server) updateUser(c *call) error {
 }
 
 func (s *server) deleteUser(c *call) error {
-	user, err := s.engine.User(c.r.Context(), c.param("id"))
+	user, err := s.accounts.User(c.r.Context(), c.param("id"))
 	if err == nil {
-		err = s.engine.DeleteUser(c.r.Context(), user.ID)
+		err = s.accounts.DeleteUser(c.r.Context(), user.ID)
 	}
 	if err != nil {
 		return err
 	}
-	c.noteUser(user, engine.UserChange{})
+	c.noteUser(user, accounts.UserChange{})
 	c.w.WriteHeader(http.StatusNoContent)
 	return nil
 }
 
-func (c *call) readUserChange(more ...string) (*fields, engine.UserChange, error) {
+func (c *call) readUserChange(more ...string) (*fields, accounts.UserChange, error) {
 	known := slices.Concat([]string{"name", "email", "role", "groups", "disabled", "password"}, more)
 	body, err := c.readFields("the fields are "+strings.Join(known, ", "), known...)
-	change := engine.UserChange{
+	change := accounts.UserChange{
 		Name: given[string](&body, "name", "text"), Email: given[string](&body, "email", "text"),
-		Role: (*engine.Role)(given[string](&body, "role", "text")), Disabled: given[bool](&body, "disabled", "true or false"),
+		Role: (*accounts.Role)(given[string](&body, "role", "text")), Disabled: given[bool](&body, "disabled", "true or false"),
 		Password: given[string](&body, "password", "text"),
 	}
 	if groups := body.textList("groups"); groups != nil {
@@ -122,7 +122,7 @@ func (c *call) readUserChange(more ...string) (*fields, engine.UserChange, error
 	return &body, change, err
 }
 
-func (c *call) noteUser(user engine.User, change engine.UserChange) {
+func (c *call) noteUser(user accounts.User, change accounts.UserChange) {
 	c.note("email", user.Email)
 	c.note("role", string(user.Role))
 	c.note("groups", strings.Join(user.Groups, " "))
@@ -134,7 +134,7 @@ func (c *call) noteUser(user engine.User, change engine.UserChange) {
 	}
 }
 
-func userOf(u engine.User) client.User {
+func userOf(u accounts.User) client.User {
 	return client.User{
 		ID: u.ID, Name: u.Name, Email: u.Email, Role: string(u.Role), Groups: u.Groups,
 		Disabled: u.Disabled, HasPassword: u.PasswordHash != "", CreatedAt: u.CreatedAt,

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/engine/drafts"
 	"github.com/trellis-workflow/trellis/examples"
 	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/nodes"
@@ -69,7 +70,7 @@ func (s *server) definition(c *call, parameter, usual string) (*nodes.Workflow, 
 	version := 0
 	switch cmp.Or(c.query.text(parameter), usual) {
 	case "draft":
-		draft, err := s.engine.Draft(c.r.Context(), c.param("key"))
+		draft, err := s.drafts.Read(c.r.Context(), c.param("key"))
 		return draft.Definition, err
 	case "current":
 	default:
@@ -129,8 +130,8 @@ func (s *server) duplicateWorkflow(c *call) error {
 	if err := c.reaches(request.Key); err != nil {
 		return err
 	}
-	draft, err := s.engine.Duplicate(c.r.Context(), c.param("key"), request.Key)
-	return c.sendDraft(engine.Edited{Draft: draft}, err)
+	draft, err := s.drafts.Duplicate(c.r.Context(), c.param("key"), request.Key)
+	return c.sendDraft(drafts.Edited{Draft: draft}, err)
 }
 
 func (s *server) listExamples(c *call) error {

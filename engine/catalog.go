@@ -4,13 +4,13 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"slices"
 	"sync"
 	"sync/atomic"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/singleflight"
 
+	"github.com/trellis-workflow/trellis/engine/internal/refusal"
 	"github.com/trellis-workflow/trellis/instructions"
 	"github.com/trellis-workflow/trellis/internal/secrets"
 	"github.com/trellis-workflow/trellis/nodes"
@@ -108,6 +108,14 @@ func (c *catalog) refresh(ctx context.Context) error {
 	return nil
 }
 
+// latest is currentVersion by the catalog as it is stored.
+func (c *catalog) latest(ctx context.Context, key string) (versionID, error) {
+	if err := c.refresh(ctx); err != nil {
+		return versionID{}, err
+	}
+	return c.view().currentVersion(key)
+}
+
 // currentVersion finds the version that a start would run.
 func (v *catalogView) currentVersion(key string) (versionID, error) {
 	number, ok := v.versions[key]
@@ -126,10 +134,7 @@ func (v *catalogView) lastVersion(key string) (versionID, error) {
 }
 
 func (v *catalogView) unknownWorkflow(key string) error {
-	if suggestion := nodes.Suggest(key, slices.Collect(maps.Keys(v.versions))); suggestion != "" {
-		return notFound("there is no workflow %.200q; %s", key, suggestion)
-	}
-	return notFound("there is no workflow %.200q", key)
+	return unknown("workflow", key, maps.Keys(v.versions))
 }
 
 func (c *catalog) version(ctx context.Context, id versionID) (*version, error) {
@@ -158,5 +163,5 @@ func (v *version) runnable() error {
 	if len(v.problems) == 0 {
 		return nil
 	}
-	return &kindError{ErrCannotRun, fmt.Sprintf("workflow %s cannot run on this server for now: %s", v.Workflow.Key, v.problems[0])}
+	return refusal.New(ErrCannotRun, "workflow %s cannot run on this server for now: %s", v.Workflow.Key, v.problems[0])
 }

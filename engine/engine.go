@@ -16,13 +16,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/jonboulle/clockwork"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/trellis-workflow/trellis/engine/accounts"
 	"github.com/trellis-workflow/trellis/instructions"
-	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/internal/egress"
 	"github.com/trellis-workflow/trellis/internal/mail"
 	"github.com/trellis-workflow/trellis/internal/sources"
@@ -82,6 +83,7 @@ type Engine struct {
 	egress    *egress.Client
 	sources   *sources.Pool
 	mail      *mail.Sender
+	accounts  *accounts.Accounts
 	// compiledIn holds the node types that are part of the program.
 	compiledIn []instructions.Instruction
 	plugins    *plugins.Host
@@ -101,8 +103,6 @@ type Engine struct {
 	listeners listeners
 	offers    *offers
 	admission *admission
-	hasher    *access.Hasher
-	callers   callers
 	retention *retention
 
 	// fleeting is set if nothing outlasts the engine.
@@ -127,9 +127,7 @@ func Open(ctx context.Context, config Config) (_ *Engine, err error) {
 		watchers:  newWatchers(),
 		capacity:  newCapacity(),
 		parsing:   newParsing(),
-		hasher:    access.NewHasher(),
 	}
-	e.callers.forget()
 	policy, err := egress.ParsePolicy(config.AllowHosts)
 	if err != nil {
 		return nil, err
@@ -150,6 +148,7 @@ func Open(ctx context.Context, config Config) (_ *Engine, err error) {
 	if e.store, err = openStore(ctx, config); err != nil {
 		return nil, err
 	}
+	e.accounts = accounts.New(accounts.Config{Store: e.store, Clock: e.clock, PublicURL: e.publicURL, Mask: e.Mask, Warn: e.warn})
 	e.runners, e.lease, e.timers = newRunners(e), &lease{engine: e}, newTimers(e)
 	e.retention = &retention{engine: e, server: config.Retention}
 	e.offers = newOffers(e)
@@ -197,6 +196,9 @@ func (e *Engine) Ready(ctx context.Context) error {
 	return e.store.Ping(ctx)
 }
 
+// PublicURL is where the HTTP API is reached, without a final slash.
+func (e *Engine) PublicURL() string { return e.publicURL }
+
 // Instructions describes every node type, sorted by name.
 func (e *Engine) Instructions() []instructions.Description {
 	return e.catalog.types.Load().registry.Descriptions()
@@ -211,6 +213,9 @@ func (e *Engine) setInstructions(more []instructions.Instruction) error {
 	}
 	return err
 }
+
+// now is the time as the store will give it back.
+func (e *Engine) now() time.Time { return store.Time(e.clock.Now()) }
 
 // warn logs trouble in the background, unless that is only the engine stopping.
 func (e *Engine) warn(ctx context.Context, message string, err error, attrs ...any) {

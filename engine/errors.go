@@ -2,8 +2,10 @@ package engine
 
 import (
 	"errors"
-	"fmt"
+	"iter"
+	"slices"
 
+	"github.com/trellis-workflow/trellis/engine/internal/refusal"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/store"
 )
@@ -21,36 +23,35 @@ var (
 	// for now, such as a plugin. Its message is fit to show.
 	ErrCannotRun = unavailable("the workflow cannot run")
 	// ErrOverloaded means that nothing was stored, and that trying later may help.
-	ErrOverloaded = errors.New("the server has too much under way")
+	ErrOverloaded = refusal.ErrOverloaded
 	// ErrConflict means that the thing asked for does not fit how things stand.
-	ErrConflict = errors.New("conflict")
+	ErrConflict = refusal.ErrConflict
 	// ErrAnswered is an ErrConflict.
 	ErrAnswered = conflict("already answered")
 	// ErrWithdrawn means that a wait ended without an answer.
 	ErrWithdrawn = errors.New("no longer waiting for an answer")
 )
 
-// kindError is an error of a kind that its message does not mention.
-type kindError struct {
-	kind    error
-	message string
-}
+// Short names for what nearly every file of this package says.
 
-func (e *kindError) Error() string { return e.message }
-func (e *kindError) Unwrap() error { return e.kind }
-
-func conflict(format string, args ...any) error {
-	return &kindError{ErrConflict, fmt.Sprintf(format, args...)}
-}
-
+func conflict(format string, args ...any) error { return refusal.Conflict(format, args...) }
+func notFound(format string, args ...any) error { return refusal.NotFound(format, args...) }
 func unavailable(format string, args ...any) error {
-	return &kindError{ErrUnavailable, fmt.Sprintf(format, args...)}
-}
-
-func notFound(format string, args ...any) error {
-	return &kindError{ErrNotFound, fmt.Sprintf(format, args...)}
+	return refusal.New(ErrUnavailable, format, args...)
 }
 
 func invalid(path nodes.Path, format string, args ...any) nodes.Problems {
-	return nodes.Problems{{Path: path, Message: fmt.Sprintf(format, args...)}}
+	return refusal.Invalid(path, format, args...)
+}
+
+func checkText(path nodes.Path, text string, longest int) nodes.Problems {
+	return refusal.CheckText(path, text, longest)
+}
+
+// unknown is the ErrNotFound for a name, with the known one that it may be a misspelling of.
+func unknown(thing, name string, known iter.Seq[string]) error {
+	if suggestion := nodes.Suggest(name, slices.Collect(known)); suggestion != "" {
+		return notFound("there is no %s %.200q; %s", thing, name, suggestion)
+	}
+	return notFound("there is no %s %.200q", thing, name)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/engine/accounts"
 	"github.com/trellis-workflow/trellis/instructions/workers"
 	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/internal/dbtest"
@@ -71,9 +72,9 @@ func record(t *testing.T, database string) (stored storedDatabase) {
 	h := enginetest.Open(t, engine.Config{Database: database, DataDir: t.TempDir(), Key: storedKey})
 	_, err := h.SetEnv(ctx, "SECRET", storedSecret, true)
 	require.NoError(t, err)
-	user, err := h.CreateUser(ctx, "", engine.UserChange{Email: new(storedUser), Role: new(access.Admin), Password: new(storedSecret)})
+	user, err := h.Accounts().CreateUser(ctx, "", accounts.UserChange{Email: new(storedUser), Role: new(access.Admin), Password: new(storedSecret)})
 	require.NoError(t, err)
-	_, stored.Token, err = h.CreateToken(ctx, &engine.Caller{Role: access.Admin, User: &user}, engine.TokenRequest{Name: "shop", Role: access.Operator})
+	_, stored.Token, err = h.Accounts().CreateToken(ctx, &accounts.Caller{Role: access.Admin, User: &user}, accounts.TokenRequest{Name: "shop", Role: access.Operator})
 	require.NoError(t, err)
 	files, err := os.ReadFile("testdata/workflows.yaml")
 	require.NoError(t, err)
@@ -117,10 +118,10 @@ func record(t *testing.T, database string) (stored storedDatabase) {
 
 func finishStored(t *testing.T, h *enginetest.Harness, stored storedDatabase) {
 	ctx := t.Context()
-	caller, err := h.Gate("unused").ByToken(ctx, stored.Token)
+	caller, err := h.Accounts().Gate("unused").ByToken(ctx, stored.Token)
 	require.NoError(t, err)
 	require.Equal(t, access.Operator, caller.Role)
-	_, err = h.Gate("unused").ByPassword(ctx, storedUser, storedSecret, "")
+	_, err = h.Accounts().Gate("unused").ByPassword(ctx, storedUser, storedSecret, "")
 	require.NoError(t, err)
 	require.Equal(t, jobs.ExecutionPending, h.Get("queued").Status)
 

@@ -67,17 +67,14 @@ func (e *Engine) planRetry(ctx context.Context, id string, request RetryRequest)
 		return nil, err
 	}
 	if _, once := e.catalog.view().retired[old.Workflow]; once {
-		if err := e.checkExists(ctx, old.Workflow); err != nil {
+		if _, err := e.catalog.latest(ctx, old.Workflow); err != nil {
 			return nil, err
 		}
 	}
 	oldID := versionID{old.Workflow, old.Version}
 	newID := oldID
 	if request.Current {
-		if err := e.catalog.refresh(ctx); err != nil {
-			return nil, err
-		}
-		if newID, err = e.catalog.view().currentVersion(old.Workflow); err != nil {
+		if newID, err = e.catalog.latest(ctx, old.Workflow); err != nil {
 			return nil, err
 		}
 	}

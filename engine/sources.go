@@ -9,10 +9,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/trellis-workflow/trellis/engine/internal/refusal"
 	"github.com/trellis-workflow/trellis/internal/secrets"
 	"github.com/trellis-workflow/trellis/internal/sources"
 	"github.com/trellis-workflow/trellis/jobs"
-	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/store"
 	"github.com/trellis-workflow/trellis/triggers/table"
 )
@@ -136,10 +136,10 @@ func (e *Engine) askSource(ctx context.Context, name string, ask func(context.Co
 	ctx, cancel := context.WithTimeout(ctx, sourcePatience)
 	defer cancel()
 	err := e.sources.Use(ctx, name, func(source *sources.Source) error { return ask(ctx, source.Session()) })
-	if _, unknown := errors.AsType[sources.NameError](err); unknown {
+	if _, misnamed := errors.AsType[sources.NameError](err); misnamed {
 		return notFound("%v", err)
 	} else if err != nil {
-		return &kindError{ErrCannotRun, err.Error()}
+		return refusal.New(ErrCannotRun, "%v", err)
 	}
 	return nil
 }
@@ -158,10 +158,7 @@ func (e *Engine) findSource(ctx context.Context, name string) (store.Source, err
 	if source, ok := known[name]; ok {
 		return source, nil
 	}
-	if suggestion := nodes.Suggest(name, slices.Collect(maps.Keys(known))); suggestion != "" {
-		return store.Source{}, notFound("there is no source %.200q; %s", name, suggestion)
-	}
-	return store.Source{}, notFound("there is no source %.200q", name)
+	return store.Source{}, unknown("source", name, maps.Keys(known))
 }
 
 func (e *Engine) newSourcePool(config Config) *sources.Pool {

@@ -5,8 +5,6 @@ import (
 	"context"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/google/uuid"
 
@@ -163,18 +161,6 @@ func checkTags(tags map[string]string) (problems nodes.Problems) {
 	return problems
 }
 
-// checkText checks text that is kept in a column of its own, where the
-// databases would refuse or alter some characters.
-func checkText(path nodes.Path, text string, longest int) nodes.Problems {
-	switch {
-	case len(text) > longest:
-		return invalid(path, "longer than the limit of %d bytes", longest)
-	case !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl):
-		return invalid(path, "must be UTF-8 text without control characters")
-	}
-	return nil
-}
-
 // newborn is an execution that is not stored yet.
 type newborn struct {
 	process *processor.Process
@@ -248,9 +234,6 @@ func checkChain(draft jobs.Execution) error {
 	}
 	return invalid("", "workflows have started each other more than %d deep: %s > %s", MaxDepth, strings.Join(draft.Chain, " > "), draft.Workflow)
 }
-
-// now is the time as the store will give it back.
-func (e *Engine) now() time.Time { return time.UnixMicro(e.clock.Now().UnixMicro()).UTC() }
 
 // host is the engine as a process sees it.
 type host struct{ engine *Engine }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/trellis-workflow/trellis/engine/accounts"
 	"github.com/trellis-workflow/trellis/internal/mail"
 	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/processor"
@@ -30,30 +31,30 @@ var errUnknownTaskLink = notFound("there is no such task link")
 
 // TaskLink gives the URL at which whoever has it can see and decide one task, as
 // its assignee. The token is the task's id, sealed, so none is stored.
-func (e *Engine) TaskLink(task string, assignee User) string {
+func (e *Engine) TaskLink(task string, assignee accounts.User) string {
 	return e.publicURL + TaskLinkPath + e.sealToken(taskLinkPurpose, []byte(task+" "+assignee.Email))
 }
 
 // OpenTaskLink gives the task behind a link or its token, and changes nothing. A
 // link ends when its user is removed or disabled, or changes their address.
-func (e *Engine) OpenTaskLink(ctx context.Context, token string) (Task, User, error) {
+func (e *Engine) OpenTaskLink(ctx context.Context, token string) (Task, accounts.User, error) {
 	plain, ok := e.openToken(taskLinkPurpose, token)
 	if !ok {
-		return Task{}, User{}, errUnknownTaskLink
+		return Task{}, accounts.User{}, errUnknownTaskLink
 	}
 	id, email, _ := strings.Cut(string(plain), " ")
 	task, user, err := e.taskAndAssignee(ctx, id)
 	if errors.Is(err, ErrNotFound) || err == nil && user.Email != email {
-		return Task{}, User{}, errUnknownTaskLink
+		return Task{}, accounts.User{}, errUnknownTaskLink
 	}
 	return task, user, err
 }
 
 // taskAndAssignee gives ErrNotFound for an assignee who can no longer act, too.
-func (e *Engine) taskAndAssignee(ctx context.Context, id string) (Task, User, error) {
+func (e *Engine) taskAndAssignee(ctx context.Context, id string) (Task, accounts.User, error) {
 	task, err := e.store.Task(ctx, id)
 	if err != nil {
-		return Task{}, User{}, err
+		return Task{}, accounts.User{}, err
 	}
 	user, err := e.store.User(ctx, task.Assignee.ID)
 	if err == nil && user.Disabled {
@@ -122,7 +123,7 @@ func (e *Engine) noteMail(ctx context.Context, task Task, failure error) {
 	}
 }
 
-func (e *Engine) taskMail(task Task, user User) mail.Message {
+func (e *Engine) taskMail(task Task, user accounts.User) mail.Message {
 	var paragraphs []string
 	if task.Form.Description != "" {
 		paragraphs = append(paragraphs, task.Form.Description)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/trellis-workflow/trellis/engine/accounts"
 	"github.com/trellis-workflow/trellis/instructions"
 	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/processor"
@@ -108,7 +109,7 @@ func (e *Engine) Delegate(ctx context.Context, task Task, delegation Delegation)
 	if err := checkFilledIn(TaskDraft{Comment: delegation.Comment}); err != nil {
 		return task, err
 	}
-	user, err := e.User(ctx, delegation.To)
+	user, err := e.accounts.User(ctx, delegation.To)
 	switch {
 	case errors.Is(err, ErrNotFound) || err == nil && user.Disabled:
 		return task, invalid("to", "there is no user %.200q who can act", delegation.To)
@@ -116,7 +117,7 @@ func (e *Engine) Delegate(ctx context.Context, task Task, delegation Delegation)
 		return task, err
 	}
 	return e.decide(ctx, task, jobs.Decision{
-		Action: jobs.ActionDelegate, Comment: delegation.Comment, DelegatedTo: new(personOf(user)), ReassignedBy: delegation.ReassignedBy,
+		Action: jobs.ActionDelegate, Comment: delegation.Comment, DelegatedTo: new(accounts.PersonOf(user)), ReassignedBy: delegation.ReassignedBy,
 	})
 }
 

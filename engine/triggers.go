@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/triggers"
 	events "github.com/trellis-workflow/trellis/triggers/event"
 	"github.com/trellis-workflow/trellis/triggers/schedule"
@@ -26,24 +25,6 @@ func (e *Engine) watchTriggers(ctx context.Context) {
 	for _, trigger := range e.triggers.All() {
 		if watcher, ok := trigger.(triggers.Watcher); ok {
 			e.services.Go(func() { triggerHost{e, trigger.Describe().Type}.watch(ctx, watcher) })
-		}
-	}
-}
-
-func (e *Engine) verifyTriggers(ctx context.Context, definition *nodes.Workflow) error {
-	ctx, cancel := context.WithTimeout(ctx, sourcePatience)
-	defer cancel()
-	return e.triggers.Verify(ctx, definition).Err()
-}
-
-// applyChange makes a stored change to a workflow or a source take effect.
-func (e *Engine) applyChange(ctx context.Context) {
-	e.warn(ctx, "reading the catalog", e.catalog.refresh(ctx))
-	ctx, cancel := context.WithTimeout(ctx, sourcePatience)
-	defer cancel()
-	for _, trigger := range e.triggers.All() {
-		if installer, ok := trigger.(triggers.Installer); ok {
-			installer.Install(ctx, triggerHost{e, trigger.Describe().Type})
 		}
 	}
 }
@@ -73,29 +54,6 @@ func (e *Engine) Triggers() (descriptions []triggers.Description) {
 		descriptions = append(descriptions, trigger.Describe())
 	}
 	return descriptions
-}
-
-// SetEnabled switches a workflow's triggers on or off, on every server. A disabled
-// workflow can still be started and called, and its executions go on. Saving a
-// new version leaves the switch as it is.
-func (e *Engine) SetEnabled(ctx context.Context, key string, enabled bool) (Workflow, error) {
-	if err := e.checkExists(ctx, key); err != nil {
-		return Workflow{}, err
-	}
-	workflow, err := e.store.SetEnabled(ctx, key, enabled, e.now())
-	if err != nil {
-		return Workflow{}, err
-	}
-	e.applyChange(ctx)
-	return workflow, nil
-}
-
-func (e *Engine) checkExists(ctx context.Context, key string) error {
-	if err := e.catalog.refresh(ctx); err != nil {
-		return err
-	}
-	_, err := e.catalog.view().currentVersion(key)
-	return err
 }
 
 // TriggerState is how one of a workflow's triggers stands.

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/trellis-workflow/trellis/engine/internal/refusal"
 	"github.com/trellis-workflow/trellis/instructions/workers"
 	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/nodes"
@@ -187,7 +188,7 @@ func (c Claim) say(ctx context.Context, r *runner, command *workers.Command) err
 		return err
 	}
 	if status := r.process.Execution().Status; status.Final() {
-		return &kindError{ErrClaimLost, "the execution has already finished, as " + string(status)}
+		return refusal.New(ErrClaimLost, "the execution has already finished, as %s", status)
 	}
 	return ErrClaimLost
 }

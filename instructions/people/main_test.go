@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/engine/accounts"
 	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/internal/dbtest"
 	"github.com/trellis-workflow/trellis/internal/enginetest"
@@ -44,7 +45,7 @@ func onEach(t *testing.T, test func(*testing.T, *office)) {
 }
 
 func (o *office) hire(id string, groups ...string) {
-	_, err := o.CreateUser(context.Background(), id, engine.UserChange{Email: new(id + "@example.com"), Role: new(access.TaskOnly), Groups: &groups})
+	_, err := o.Accounts().CreateUser(context.Background(), id, accounts.UserChange{Email: new(id + "@example.com"), Role: new(access.TaskOnly), Groups: &groups})
 	require.NoError(o.t, err)
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/engine/accounts"
 	"github.com/trellis-workflow/trellis/jobs"
 )
 
@@ -66,7 +67,7 @@ func TestADraftIsKeptAndDecidesNothing(t *testing.T) {
 
 func TestNobodyToAskFailsTheJob(t *testing.T) {
 	onEach(t, func(t *testing.T, o *office) {
-		_, err := o.UpdateUser(t.Context(), "d", engine.UserChange{Disabled: new(true)})
+		_, err := o.Accounts().UpdateUser(t.Context(), "d", accounts.UserChange{Disabled: new(true)})
 		require.NoError(t, err)
 		for who, message := range map[string]string{
 			`[]`:                   "the list is empty",

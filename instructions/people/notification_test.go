@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/engine/accounts"
 	"github.com/trellis-workflow/trellis/internal/dbtest"
 	"github.com/trellis-workflow/trellis/internal/enginetest"
 	"github.com/trellis-workflow/trellis/internal/mail/mailtest"
@@ -117,8 +118,8 @@ func TestEachAssigneeIsMailedALinkOfTheirOwnInTheirTurn(t *testing.T) {
 	}
 	require.Equal(t, "approved", o.result(id)["outcome"])
 
-	for _, change := range []engine.UserChange{{Disabled: new(true)}, {Disabled: new(false), Email: new("new@example.com")}} {
-		_, err := o.UpdateUser(t.Context(), "b", change)
+	for _, change := range []accounts.UserChange{{Disabled: new(true)}, {Disabled: new(false), Email: new("new@example.com")}} {
+		_, err := o.Accounts().UpdateUser(t.Context(), "b", change)
 		require.NoError(t, err)
 		_, _, err = o.OpenTaskLink(t.Context(), link)
 		require.ErrorIs(t, err, engine.ErrNotFound)

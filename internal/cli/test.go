@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/engine/drafts"
 	"github.com/trellis-workflow/trellis/internal/cli/display"
 	"github.com/trellis-workflow/trellis/internal/cli/server"
 	"github.com/trellis-workflow/trellis/jobs"
@@ -35,7 +36,7 @@ type suite struct {
 
 type testCase struct {
 	Name string `json:"name"`
-	engine.Trial
+	drafts.Trial
 	// Expect holds any of status, output, error (part of its message), node (where
 	// it failed) and results (by node key; the last job's).
 	Expect map[string]any `json:"expect"`
@@ -150,7 +151,7 @@ func convertJSON(raw jsontext.Value, into any) error {
 }
 
 func (c *testCase) run(ctx context.Context, eng *engine.Engine, definition *nodes.Workflow) (failures []string, _ error) {
-	tried, err := eng.Try(ctx, definition, c.Trial)
+	tried, err := eng.Drafts().Try(ctx, definition, c.Trial)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/trellis-workflow/trellis/engine"
+	"github.com/trellis-workflow/trellis/engine/accounts"
 	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/internal/enginetest"
 	"github.com/trellis-workflow/trellis/internal/mail/mailtest"
@@ -30,7 +31,7 @@ func TestAMailGoesThroughItsOwnServer(t *testing.T) {
 func TestPeopleAreAskedAndTold(t *testing.T) {
 	t.Parallel()
 	h := enginetest.New(t)
-	_, err := h.CreateUser(t.Context(), "7", engine.UserChange{Email: new("a@example.com"), Role: new(access.Operator)})
+	_, err := h.Accounts().CreateUser(t.Context(), "7", accounts.UserChange{Email: new("a@example.com"), Role: new(access.Operator)})
 	require.NoError(t, err)
 	key, _ := publish(t, h, short.Replace(export(
 		of("nobody", "manual", `{"assignees": []}`),

@@ -110,10 +110,10 @@ func newHandler(ctx context.Context, eng *engine.Engine, config Config, logger *
 // offerSignIn logs a sign-in link at each start, until there is a user.
 func offerSignIn(ctx context.Context, eng *engine.Engine, token string, logger *slog.Logger) error {
 	ctx = context.WithoutCancel(ctx) // a stop just now is no failure
-	if users, err := eng.Users(ctx, "", 1); err != nil || len(users) > 0 {
+	if users, err := eng.Accounts().Users(ctx, "", 1); err != nil || len(users) > 0 {
 		return err
 	}
-	link, err := eng.Gate(token).SignInLink(ctx)
+	link, err := eng.Accounts().Gate(token).SignInLink(ctx)
 	if err == nil {
 		logger.InfoContext(ctx, "there are no users yet; this link signs you in once, within an hour", "link", link)
 	}

@@ -1,4 +1,4 @@
-package engine
+package drafts
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/processor"
+	"github.com/trellis-workflow/trellis/store"
 	"github.com/trellis-workflow/trellis/variables"
 )
 
@@ -30,8 +31,8 @@ type Place struct {
 
 // Place describes the place of a node in a draft or, if node is empty, a position
 // between nodes. Shapes that are not declared come from a recent execution.
-func (e *Engine) Place(ctx context.Context, key, node string, at nodes.Position) (Place, error) {
-	draft, err := e.readDraft(ctx, key)
+func (ed *Editor) Place(ctx context.Context, key, node string, at nodes.Position) (Place, error) {
+	draft, err := ed.Read(ctx, key)
 	if err != nil {
 		return Place{}, err
 	}
@@ -45,12 +46,12 @@ func (e *Engine) Place(ctx context.Context, key, node string, at nodes.Position)
 	if err != nil {
 		return Place{}, err
 	}
-	sample, results, err := e.sample(ctx, key)
+	sample, results, err := ed.sample(ctx, key)
 	if err != nil {
 		return Place{}, err
 	}
 
-	registry := e.catalog.types.Load().registry
+	registry := ed.host.Registry()
 	program, _ := processor.Compile(definition, registry) // the draft tells of its own problems
 	around := program.Surroundings(node)
 	place := Place{Unavailable: map[string]string{}}
@@ -62,18 +63,18 @@ func (e *Engine) Place(ctx context.Context, key, node string, at nodes.Position)
 	input, _ := variables.Decode(definition.Input) // none is no schema
 	place.Variables = []instructions.Variable{
 		{Value: string(variables.Input), Label: "Input", Children: merge(declared(input, 0), observed(sample.Input, 0))},
-		{Value: string(variables.Context), Label: "Trigger", Children: merge(e.triggerContext(definition), observed(sample.Context, 0))},
+		{Value: string(variables.Context), Label: "Trigger", Children: merge(ed.triggerContext(definition), observed(sample.Context, 0))},
 		{Value: string(variables.Jobs), Label: "Earlier nodes", Children: offered(around.Earlier, results)},
 		{Value: string(variables.Scopes), Label: "Enclosing nodes", Children: scoped(around.Enclosing)},
 		{Value: string(variables.System), Label: "System", Children: named(processor.SystemNames())},
-		{Value: string(variables.Env), Label: "Variables and secrets", Children: named(slices.Sorted(maps.Keys(e.catalog.view().env)))},
+		{Value: string(variables.Env), Label: "Variables and secrets", Children: named(ed.host.EnvNames())},
 	}
 	return place, nil
 }
 
 // triggerContext gives the variables that a workflow's triggers declare.
-func (e *Engine) triggerContext(definition *nodes.Workflow) (tree []instructions.Variable) {
-	for _, description := range e.Triggers() {
+func (ed *Editor) triggerContext(definition *nodes.Workflow) (tree []instructions.Variable) {
+	for _, description := range ed.host.Triggers() {
 		if slices.ContainsFunc(definition.Triggers, func(t nodes.Trigger) bool { return t.Type == description.Type }) {
 			tree = merge(tree, description.Context)
 		}
@@ -82,13 +83,13 @@ func (e *Engine) triggerContext(definition *nodes.Workflow) (tree []instructions
 }
 
 // sample reads a workflow's last completed execution, or else its last, and its results by node.
-func (e *Engine) sample(ctx context.Context, key string) (sample jobs.Execution, results map[string]any, err error) {
-	recent, err := e.store.Executions(ctx, ExecutionFilter{Workflow: key, Limit: 20})
+func (ed *Editor) sample(ctx context.Context, key string) (sample jobs.Execution, results map[string]any, err error) {
+	recent, err := ed.store.Executions(ctx, store.ExecutionFilter{Workflow: key, Limit: 20})
 	if err != nil || len(recent) == 0 {
 		return sample, nil, err
 	}
-	sample = recent[max(0, slices.IndexFunc(recent, func(l Listed) bool { return l.Status == jobs.ExecutionCompleted }))].Execution
-	page, err := e.store.Jobs(ctx, sample.ID, 0, sampleJobs)
+	sample = recent[max(0, slices.IndexFunc(recent, func(l store.Listed) bool { return l.Status == jobs.ExecutionCompleted }))].Execution
+	page, err := ed.store.Jobs(ctx, sample.ID, 0, sampleJobs)
 	if err != nil {
 		return sample, nil, err
 	}

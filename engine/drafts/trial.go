@@ -1,4 +1,4 @@
-package engine
+package drafts
 
 import (
 	"cmp"
@@ -9,15 +9,17 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/trellis-workflow/trellis/engine/internal/refusal"
 	"github.com/trellis-workflow/trellis/instructions"
 	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/processor"
+	"github.com/trellis-workflow/trellis/store"
 	"github.com/trellis-workflow/trellis/variables"
 )
 
-// TrialTimeout bounds a trial.
-const TrialTimeout = time.Minute
+// trialTimeout bounds a trial.
+const trialTimeout = time.Minute
 
 // Trial says how to try a workflow out.
 type Trial struct {
@@ -40,25 +42,16 @@ type Mock struct {
 }
 
 // Tried is what came of a trial, with secrets masked.
-type Tried = JobPage
-
-// TryDraft is Try for a workflow's draft.
-func (e *Engine) TryDraft(ctx context.Context, key string, trial Trial) (*Tried, error) {
-	draft, err := e.readDraft(ctx, key)
-	if err != nil {
-		return nil, err
-	}
-	return e.Try(ctx, draft.Definition, trial)
-}
+type Tried = store.JobPage
 
 // Try runs a workflow without storing anything of it. Outside work that is not
 // mocked is really done. Timers take no time, and it stops, listening, where only
 // an answer could take it further. Only the nodes that are to run need be valid.
-func (e *Engine) Try(ctx context.Context, definition *nodes.Workflow, trial Trial) (*Tried, error) {
+func (ed *Editor) Try(ctx context.Context, definition *nodes.Workflow, trial Trial) (*Tried, error) {
 	if err := trial.normalize(); err != nil {
 		return nil, err
 	}
-	program, problems := processor.Compile(definition, e.catalog.types.Load().registry)
+	program, problems := processor.Compile(definition, ed.host.Registry())
 	if problems = trial.relevant(definition, problems); trial.Node == "" {
 		problems = append(problems, program.CheckInput(trial.Input)...)
 	}
@@ -73,22 +66,12 @@ func (e *Engine) Try(ctx context.Context, definition *nodes.Workflow, trial Tria
 		mocks[key] = instructions.Outcome{Status: cmp.Or(mock.Status, jobs.Resolved), Result: mock.Result, Message: mock.Error}
 	}
 
-	ctx, cancel := context.WithTimeout(ctx, TrialTimeout)
+	ctx, cancel := context.WithTimeout(ctx, trialTimeout)
 	defer cancel()
-	execution, all, err := program.Try(ctx, jobs.Execution{
+	return ed.host.Try(ctx, program, jobs.Execution{
 		ID: "trial-" + uuid.NewString(), Workflow: definition.Key, Status: jobs.ExecutionPending,
-		Input: trial.Input, Context: trial.Context, CreatedAt: e.now(),
-	}, host{e}, processor.Trial{Mocks: mocks, Only: trial.Node, Results: trial.Results, Scopes: trial.Scopes})
-	if err != nil {
-		return nil, err
-	}
-	for i := range execution.WaitingFor {
-		execution.WaitingFor[i].Ticket = 0 // nothing is stored for a URL to answer
-	}
-	for i := range all {
-		e.maskTried(&all[i])
-	}
-	return &Tried{Execution: e.masked(execution), Jobs: all}, nil
+		Input: trial.Input, Context: trial.Context, CreatedAt: store.Time(ed.clock.Now()),
+	}, processor.Trial{Mocks: mocks, Only: trial.Node, Results: trial.Results, Scopes: trial.Scopes})
 }
 
 func (t *Trial) normalize() error {
@@ -97,12 +80,12 @@ func (t *Trial) normalize() error {
 	}
 	for key, mock := range t.Mocks {
 		if mock.Status != "" && !jobs.Pending.CanBecome(mock.Status) {
-			return invalid(nodes.Path("mocks").Field(key).Field("status"), "want one of %v", jobs.Statuses()[1:])
+			return refusal.Invalid(nodes.Path("mocks").Field(key).Field("status"), "want one of %v", jobs.Statuses()[1:])
 		}
 	}
 	all, err := variables.Normalize([]any{t.Input, t.Context, t.Results, t.Scopes})
 	if err != nil {
-		return invalid("", "%v", err)
+		return refusal.Invalid("", "%v", err)
 	}
 	values := all.([]any)
 	t.Input = values[0]
@@ -127,17 +110,4 @@ func (t *Trial) relevant(definition *nodes.Workflow, problems nodes.Problems) no
 
 func isUnder(path, node nodes.Path) bool {
 	return path == node || strings.HasPrefix(string(path), string(node)+".")
-}
-
-func (e *Engine) maskTried(job *jobs.Job) {
-	masker := e.catalog.view().masker
-	job.Input, _ = masker.Value(job.Input)
-	job.Result, _ = masker.Value(job.Result)
-	job.Error, _ = masker.Text(job.Error)
-	for i, line := range job.Log {
-		job.Log[i], _ = masker.Text(line)
-	}
-	if job.Wait != nil {
-		job.Wait.Ticket = 0
-	}
 }

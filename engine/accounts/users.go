@@ -1,4 +1,4 @@
-package engine
+package accounts
 
 import (
 	"cmp"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/trellis-workflow/trellis/engine/internal/refusal"
 	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/store"
@@ -23,11 +24,7 @@ type User = access.User
 // Role is admin, editor, operator, viewer or task-only.
 type Role = access.Role
 
-const (
-	maxNameLength  = 200
-	maxEmailLength = 254
-	maxGroups      = 100
-)
+const maxGroups = 100
 
 var (
 	userID    = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
@@ -45,103 +42,103 @@ type UserChange struct {
 }
 
 // CreateUser adds a user, who needs an email address and a role. An empty id is made up.
-func (e *Engine) CreateUser(ctx context.Context, id string, fields UserChange) (User, error) {
+func (a *Accounts) CreateUser(ctx context.Context, id string, fields UserChange) (User, error) {
 	fields.Email, fields.Role = cmp.Or(fields.Email, new("")), cmp.Or(fields.Role, new(Role))
 	problems := fields.check()
 	if id != "" && !userID.MatchString(id) {
-		problems = append(problems, invalid("id", "an id is up to 64 letters, digits, dashes and underscores")...)
+		problems = append(problems, refusal.Invalid("id", "an id is up to 64 letters, digits, dashes and underscores")...)
 	}
 	if len(problems) > 0 {
 		return User{}, problems
 	}
-	apply, err := e.prepareChange(ctx, fields)
+	apply, err := a.prepareChange(ctx, fields)
 	if err != nil {
 		return User{}, err
 	}
-	user := User{ID: cmp.Or(id, uuid.NewString()), CreatedAt: e.now()}
+	user := User{ID: cmp.Or(id, uuid.NewString()), CreatedAt: a.now()}
 	apply(&user)
-	return user, userError(user.Email, e.store.CreateUser(ctx, user))
+	return user, userError(user.Email, a.store.CreateUser(ctx, user))
 }
 
 // UpdateUser changes the user with an id or email address. The last admin stays one.
-func (e *Engine) UpdateUser(ctx context.Context, name string, change UserChange) (User, error) {
+func (a *Accounts) UpdateUser(ctx context.Context, name string, change UserChange) (User, error) {
 	if err := cmp.Or(checkUserName(name), change.check().Err()); err != nil {
 		return User{}, err
 	}
-	apply, err := e.prepareChange(ctx, change)
+	apply, err := a.prepareChange(ctx, change)
 	if err != nil {
 		return User{}, err
 	}
-	defer e.callers.forget()
-	user, err := e.store.UpdateUser(ctx, name, apply)
+	defer a.callers.forget()
+	user, err := a.store.UpdateUser(ctx, name, apply)
 	if err == nil && change.Password != nil {
-		e.warn(ctx, "unblocking a user", e.store.ForgiveAttempts(ctx, accountDigest(user.Email), math.MaxInt32))
+		a.warn(ctx, "unblocking a user", a.store.ForgiveAttempts(ctx, accountDigest(user.Email), math.MaxInt32))
 	}
 	return user, userError(name, err)
 }
 
 // DeleteUser removes the user with an id or email address, unless that is the last admin.
-func (e *Engine) DeleteUser(ctx context.Context, name string) error {
+func (a *Accounts) DeleteUser(ctx context.Context, name string) error {
 	if err := checkUserName(name); err != nil {
 		return err
 	}
-	defer e.callers.forget()
-	return userError(name, e.store.DeleteUser(ctx, name))
+	defer a.callers.forget()
+	return userError(name, a.store.DeleteUser(ctx, name))
 }
 
 // User reads the user with an id or email address.
-func (e *Engine) User(ctx context.Context, name string) (User, error) {
+func (a *Accounts) User(ctx context.Context, name string) (User, error) {
 	if err := checkUserName(name); err != nil {
 		return User{}, err
 	}
-	user, err := e.store.User(ctx, name)
+	user, err := a.store.User(ctx, name)
 	return user, userError(name, err)
 }
 
 // Users lists up to limit users by email address, after the given one.
-func (e *Engine) Users(ctx context.Context, after string, limit int) ([]User, error) {
-	if problems := checkText("cursor", after, maxEmailLength); problems != nil {
+func (a *Accounts) Users(ctx context.Context, after string, limit int) ([]User, error) {
+	if problems := refusal.CheckText("cursor", after, maxEmailLength); problems != nil {
 		return nil, problems
 	}
-	return e.store.Users(ctx, after, limit)
+	return a.store.Users(ctx, after, limit)
 }
 
 func checkUserName(name string) error {
-	if checkText("", name, maxEmailLength) != nil {
-		return userError(name, ErrNotFound)
+	if refusal.CheckText("", name, maxEmailLength) != nil {
+		return userError(name, store.ErrNotFound)
 	}
 	return nil
 }
 
 func userError(name string, err error) error {
 	switch {
-	case errors.Is(err, ErrNotFound):
-		return notFound("there is no user %.200q", name)
+	case errors.Is(err, store.ErrNotFound):
+		return refusal.NotFound("there is no user %.200q", name)
 	case errors.Is(err, store.ErrUserExists), errors.Is(err, store.ErrLastAdmin):
-		return conflict("%v", err)
+		return refusal.Conflict("%v", err)
 	}
 	return err
 }
 
 func (c UserChange) check() (problems nodes.Problems) {
 	if c.Name != nil {
-		problems = checkText("name", *c.Name, maxNameLength)
+		problems = refusal.CheckText("name", *c.Name, maxNameLength)
 	}
 	if c.Email != nil {
 		email := access.FoldEmail(*c.Email)
-		if parsed, err := mail.ParseAddress(email); err != nil || parsed.Address != email || checkText("", email, maxEmailLength) != nil {
-			problems = append(problems, invalid("email", "must be an email address and nothing else, such as name@example.com")...)
+		if parsed, err := mail.ParseAddress(email); err != nil || parsed.Address != email || refusal.CheckText("", email, maxEmailLength) != nil {
+			problems = append(problems, refusal.Invalid("email", "must be an email address and nothing else, such as name@example.com")...)
 		}
 	}
 	if c.Role != nil {
 		problems = append(problems, checkRole(*c.Role)...)
 	}
 	if c.Groups != nil && (len(*c.Groups) > maxGroups || slices.ContainsFunc(*c.Groups, func(g string) bool { return !groupName.MatchString(g) })) {
-		problems = append(problems, invalid("groups", "a user has up to %d groups, each named with up to 64 small letters, digits and dashes", maxGroups)...)
+		problems = append(problems, refusal.Invalid("groups", "a user has up to %d groups, each named with up to 64 small letters, digits and dashes", maxGroups)...)
 	}
 	if c.Password != nil && *c.Password != "" {
 		if err := access.CheckPassword(*c.Password); err != nil {
-			problems = append(problems, invalid("password", "%v", err)...)
+			problems = append(problems, refusal.Invalid("password", "%v", err)...)
 		}
 	}
 	return problems
@@ -151,14 +148,14 @@ func checkRole(role Role) nodes.Problems {
 	if role.Valid() {
 		return nil
 	}
-	return invalid("role", "must be %s", access.RoleNames)
+	return refusal.Invalid("role", "must be %s", access.RoleNames)
 }
 
 // prepareChange hashes the password, which is too slow to do inside a transaction.
-func (e *Engine) prepareChange(ctx context.Context, c UserChange) (apply func(*User), err error) {
+func (a *Accounts) prepareChange(ctx context.Context, c UserChange) (apply func(*User), err error) {
 	var hash string
 	if c.Password != nil && *c.Password != "" {
-		if hash, err = e.hasher.Hash(ctx, *c.Password); err != nil {
+		if hash, err = a.hasher.Hash(ctx, *c.Password); err != nil {
 			return nil, hashingError(err)
 		}
 	}
@@ -171,11 +168,4 @@ func (e *Engine) prepareChange(ctx context.Context, c UserChange) (apply func(*U
 			user.PasswordHash = hash
 		}
 	}, nil
-}
-
-func hashingError(err error) error {
-	if errors.Is(err, access.ErrBusy) {
-		return ErrOverloaded
-	}
-	return err
 }

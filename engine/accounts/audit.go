@@ -1,13 +1,12 @@
-package engine
+package accounts
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/google/uuid"
 
+	"github.com/trellis-workflow/trellis/engine/internal/refusal"
 	"github.com/trellis-workflow/trellis/store"
 )
 
@@ -21,30 +20,27 @@ const maxAuditText = 1000
 
 // Record adds an entry to the audit log, with secrets masked, and gives it its
 // id and time. Recording it again stores its status and details.
-func (e *Engine) Record(ctx context.Context, entry *AuditEntry) error {
+func (a *Accounts) Record(ctx context.Context, entry *AuditEntry) error {
 	if entry.ID == "" {
-		entry.ID, entry.At = uuid.Must(uuid.NewV7()).String(), e.now()
+		entry.ID, entry.At = uuid.Must(uuid.NewV7()).String(), a.now()
 	}
-	safe := func(text string) string {
-		text, _ = e.catalog.view().masker.Text(text)
-		return fmt.Sprintf("%.*s", maxAuditText, strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "\uFFFD"), "\uFFFD"))
-	}
+	safe := func(text string) string { return store.Text(a.mask(text), maxAuditText) }
 	stored := *entry
 	stored.Target, stored.Details = safe(entry.Target), make(map[string]string, len(entry.Details))
 	for name, text := range entry.Details {
 		stored.Details[name] = safe(text)
 	}
-	return e.store.SaveAuditEntry(ctx, stored)
+	return a.store.SaveAuditEntry(ctx, stored)
 }
 
 // Audit lists the audit log, the newest first.
-func (e *Engine) Audit(ctx context.Context, filter AuditFilter) ([]AuditEntry, error) {
+func (a *Accounts) Audit(ctx context.Context, filter AuditFilter) ([]AuditEntry, error) {
 	problems := slices.Concat(
-		checkText("actor", filter.Actor, maxEmailLength), checkText("operation", filter.Operation, maxNameLength),
-		checkText("cursor", filter.Before, MaxIDLength),
+		refusal.CheckText("actor", filter.Actor, maxEmailLength), refusal.CheckText("operation", filter.Operation, maxNameLength),
+		refusal.CheckText("cursor", filter.Before, maxCursorLength),
 	)
 	if len(problems) > 0 {
 		return nil, problems
 	}
-	return e.store.Audit(ctx, filter)
+	return a.store.Audit(ctx, filter)
 }

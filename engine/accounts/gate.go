@@ -1,4 +1,4 @@
-package engine
+package accounts
 
 import (
 	"context"
@@ -11,8 +11,10 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/singleflight"
 
+	"github.com/trellis-workflow/trellis/engine/internal/refusal"
 	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/internal/secrets"
+	"github.com/trellis-workflow/trellis/store"
 )
 
 // Caller is who a credential stands for.
@@ -27,6 +29,8 @@ const (
 	// and so how long another server's revocation can go unnoticed.
 	callerTrust = time.Second
 	maxTrusted  = 4096
+	// readTimeout bounds a read that several callers share, and none can cancel.
+	readTimeout = 30 * time.Second
 )
 
 // callers remembers who credentials stood for a moment ago.
@@ -55,15 +59,15 @@ func (c *callers) forget() {
 
 // Gate tells who holds a credential.
 type Gate struct {
-	engine *Engine
+	accounts *Accounts
 	// first is the digest of the first admin token, which the database does not hold.
 	first access.Digest
 	admin *Caller
 }
 
 // Gate gives a gate that knows the stored tokens and sessions, and the given admin token.
-func (e *Engine) Gate(adminToken string) *Gate {
-	return &Gate{e, access.DigestOf(adminToken), &Caller{Role: access.Admin, Token: Token{Name: "first admin token", Role: access.Admin}}}
+func (a *Accounts) Gate(adminToken string) *Gate {
+	return &Gate{a, access.DigestOf(adminToken), &Caller{Role: access.Admin, Token: Token{Name: "first admin token", Role: access.Admin}}}
 }
 
 // ByToken gives the caller that an API token stands for, or ErrUnknownCaller.
@@ -85,7 +89,7 @@ func (g *Gate) BySession(ctx context.Context, session string) (*Caller, error) {
 }
 
 func (g *Gate) recall(ctx context.Context, key credentialKey, read func(context.Context, string) (*Caller, error)) (*Caller, error) {
-	clock, cache := g.engine.clock, g.engine.callers.current.Load()
+	clock, cache := g.accounts.clock, g.accounts.callers.current.Load()
 	if seen, ok := cache.known.Get(key); ok && clock.Since(seen.at) < callerTrust {
 		return seen.caller, nil
 	}
@@ -98,7 +102,7 @@ func (g *Gate) recall(ctx context.Context, key credentialKey, read func(context.
 		defer cancel()
 		at := clock.Now()
 		caller, err := read(ctx, key.digest.String())
-		if errors.Is(err, ErrNotFound) {
+		if errors.Is(err, store.ErrNotFound) {
 			err = ErrUnknownCaller
 		} else if err == nil {
 			cache.known.Add(key, sighting{caller, at})
@@ -109,7 +113,7 @@ func (g *Gate) recall(ctx context.Context, key credentialKey, read func(context.
 }
 
 func (g *Gate) readSession(ctx context.Context, digest string) (*Caller, error) {
-	session, err := g.engine.store.Session(ctx, digest, g.engine.now())
+	session, err := g.accounts.store.Session(ctx, digest, g.accounts.now())
 	switch {
 	case err != nil:
 		return nil, err
@@ -118,15 +122,15 @@ func (g *Gate) readSession(ctx context.Context, digest string) (*Caller, error) 
 	case session.TokenDigest != "":
 		return g.readToken(ctx, session.TokenDigest)
 	}
-	return g.engine.asUser(ctx, session.UserID)
+	return g.accounts.asUser(ctx, session.UserID)
 }
 
 func (g *Gate) readToken(ctx context.Context, digest string) (*Caller, error) {
-	token, err := g.engine.store.Token(ctx, digest)
+	token, err := g.accounts.store.Token(ctx, digest)
 	if err != nil {
 		return nil, err
 	}
-	if !token.ExpiresAt.IsZero() && !g.engine.now().Before(token.ExpiresAt) {
+	if !token.ExpiresAt.IsZero() && !g.accounts.now().Before(token.ExpiresAt) {
 		return nil, ErrUnknownCaller
 	}
 	caller := &Caller{Role: token.Role, Token: token}
@@ -134,7 +138,7 @@ func (g *Gate) readToken(ctx context.Context, digest string) (*Caller, error) {
 		if id == "" {
 			continue
 		}
-		behind, err := g.engine.asUser(ctx, id)
+		behind, err := g.accounts.asUser(ctx, id)
 		if err != nil {
 			return nil, err
 		}
@@ -145,14 +149,14 @@ func (g *Gate) readToken(ctx context.Context, digest string) (*Caller, error) {
 	return caller, nil
 }
 
-// asUser gives the caller that a user is, or ErrNotFound if they are gone or disabled.
-func (e *Engine) asUser(ctx context.Context, name string) (*Caller, error) {
-	user, err := e.User(ctx, name)
+// asUser gives the caller that a user is, or store.ErrNotFound if they are gone or disabled.
+func (a *Accounts) asUser(ctx context.Context, name string) (*Caller, error) {
+	user, err := a.User(ctx, name)
 	if err != nil {
 		return nil, err
 	}
 	if user.Disabled {
-		return nil, notFound("user %.200q is disabled", name)
+		return nil, refusal.NotFound("user %.200q is disabled", name)
 	}
 	return &Caller{Role: user.Role, User: &user}, nil
 }

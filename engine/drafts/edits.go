@@ -1,4 +1,4 @@
-package engine
+package drafts
 
 import (
 	"context"
@@ -21,17 +21,17 @@ type Edited struct {
 	Broken []NodeProblem
 }
 
-// EditDraft changes the graph of a draft that has the revision.
-func (e *Engine) EditDraft(ctx context.Context, key, revision string, edit Edit) (edited Edited, err error) {
-	draft, err := e.draftAt(ctx, key, revision)
+// Apply changes the graph of a draft that has the revision.
+func (ed *Editor) Apply(ctx context.Context, key, revision string, edit Edit) (edited Edited, err error) {
+	draft, err := ed.readAt(ctx, key, revision)
 	if err != nil {
 		return edited, err
 	}
-	before := e.problemsOf(draft.Definition)
+	before := ed.problemsOf(draft.Definition)
 	if edited.Node, err = edit(draft.Definition); err != nil {
 		return edited, err
 	}
-	if edited.Draft, err = e.storeDraft(ctx, draft); err != nil {
+	if edited.Draft, err = ed.write(ctx, draft); err != nil {
 		return edited, err
 	}
 	for _, problem := range edited.Problems {

@@ -1,8 +1,7 @@
-package engine
+package accounts
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,40 +9,24 @@ import (
 	"github.com/trellis-workflow/trellis/instructions/people"
 	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/jobs"
-	"github.com/trellis-workflow/trellis/processor"
 )
 
-// directory finds users for the nodes that name them. It only reads, so it can
-// serve a pass, and tasks are stored by the very commit that reaches their node.
-type directory struct{ engine *Engine }
-
-func (d directory) CanMail() bool { return d.engine.mail.HasServer() }
-
-func (d directory) People(ctx context.Context, names []string) ([]jobs.Person, error) {
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
-	found, err := d.people(ctx, names)
-	if errors.Is(err, ErrUnavailable) {
-		// An outage is not the job's failure.
-		return nil, &processor.PostponedError{Cause: err}
-	}
-	return found, err
-}
-
-func (d directory) people(ctx context.Context, names []string) (found []jobs.Person, _ error) {
-	byName, err := d.named(ctx, names)
+// People finds the users that a node names: by id, email address, group or role.
+// It stops once it has more than people.MaxPeople.
+func (a *Accounts) People(ctx context.Context, names []string) (found []jobs.Person, _ error) {
+	byName, err := a.named(ctx, names)
 	if err != nil {
 		return nil, err
 	}
 	seen := map[string]bool{}
 	for _, name := range names {
-		users, err := d.standingFor(ctx, name, byName)
+		users, err := a.standingFor(ctx, name, byName)
 		if err != nil {
 			return nil, err
 		}
 		for _, user := range users {
 			if !seen[user.ID] {
-				seen[user.ID], found = true, append(found, personOf(user))
+				seen[user.ID], found = true, append(found, PersonOf(user))
 			}
 		}
 		if len(found) > people.MaxPeople {
@@ -54,7 +37,7 @@ func (d directory) people(ctx context.Context, names []string) (found []jobs.Per
 }
 
 // named reads in one query the users that are named one by one, and gives them by id and by address.
-func (d directory) named(ctx context.Context, names []string) (map[string]User, error) {
+func (a *Accounts) named(ctx context.Context, names []string) (map[string]User, error) {
 	var single []string
 	for _, name := range names {
 		if _, _, many := cutSet(name); !many && checkUserName(name) == nil {
@@ -64,7 +47,7 @@ func (d directory) named(ctx context.Context, names []string) (map[string]User, 
 	if len(single) == 0 {
 		return nil, nil
 	}
-	users, err := d.engine.store.UsersNamed(ctx, single)
+	users, err := a.store.UsersNamed(ctx, single)
 	byName := make(map[string]User, 2*len(users))
 	for _, user := range users {
 		byName[user.ID], byName[user.Email] = user, user
@@ -72,7 +55,7 @@ func (d directory) named(ctx context.Context, names []string) (map[string]User, 
 	return byName, err
 }
 
-func (d directory) standingFor(ctx context.Context, name string, byName map[string]User) (users []User, err error) {
+func (a *Accounts) standingFor(ctx context.Context, name string, byName map[string]User) (users []User, err error) {
 	kind, set, many := cutSet(name)
 	switch user, known := byName[foldUserName(name)]; {
 	case !many && !known:
@@ -84,9 +67,9 @@ func (d directory) standingFor(ctx context.Context, name string, byName map[stri
 	case kind == "role" && !Role(set).Valid():
 		return nil, nobody("there is no role %.200q; want %s", set, access.RoleNames)
 	case kind == "role":
-		users, err = d.engine.store.UsersInRole(ctx, Role(set), people.MaxPeople+1)
+		users, err = a.store.UsersInRole(ctx, Role(set), people.MaxPeople+1)
 	case groupName.MatchString(set):
-		users, err = d.engine.store.UsersInGroup(ctx, set, people.MaxPeople+1)
+		users, err = a.store.UsersInGroup(ctx, set, people.MaxPeople+1)
 	}
 	if err == nil && len(users) == 0 {
 		return nil, nobody("nobody is in the %s %.200q", kind, set)
@@ -111,6 +94,7 @@ func nobody(format string, args ...any) error {
 	return &people.NobodyError{Reason: fmt.Sprintf(format, args...)}
 }
 
-func personOf(user User) jobs.Person {
+// PersonOf gives a user as tasks name them.
+func PersonOf(user User) jobs.Person {
 	return jobs.Person{ID: user.ID, Name: user.Name, Email: user.Email}
 }
