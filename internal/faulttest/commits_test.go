@@ -1,11 +1,10 @@
 package faulttest_test
 
 import (
-	"context"
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
@@ -23,7 +22,7 @@ type rig struct {
 	t        *testing.T
 	database string
 	proxy    *faulttest.Proxy
-	sql      *pgx.Conn
+	sql      *pgxpool.Pool
 }
 
 func newRig(t *testing.T) *rig {
@@ -32,9 +31,9 @@ func newRig(t *testing.T) *rig {
 	r.proxy = faulttest.NewProxy(t, r.database)
 	r.Harness = enginetest.On(t, r.proxy.URL)
 	var err error
-	r.sql, err = pgx.Connect(t.Context(), r.database)
+	r.sql, err = pgxpool.New(t.Context(), r.database)
 	require.NoError(t, err)
-	t.Cleanup(func() { _ = r.sql.Close(context.Background()) })
+	t.Cleanup(r.sql.Close)
 	return r
 }
 
@@ -166,6 +165,7 @@ func TestSlowQueriesAreNeitherCutNorCostTheLease(t *testing.T) {
 	var locked int64
 	tx, err := r.sql.Begin(t.Context())
 	require.NoError(t, err)
+	defer func() { _ = tx.Rollback(t.Context()) }()
 	_, err = tx.Exec(t.Context(), "LOCK TABLE workflows")
 	require.NoError(t, err)
 	require.NoError(t, tx.QueryRow(t.Context(), "SELECT seen_at FROM servers").Scan(&locked))
@@ -220,8 +220,8 @@ nodes:
 
 func TestCommitsAreFlushedWhateverTheDatabasesDefault(t *testing.T) {
 	r := newRig(t)
-	_, err := r.sql.Exec(t.Context(), `ALTER DATABASE `+r.sql.Config().Database+` SET synchronous_commit = off;
-		ALTER DATABASE `+r.sql.Config().Database+` SET default_transaction_isolation = 'repeatable read';
+	_, err := r.sql.Exec(t.Context(), `ALTER DATABASE `+r.sql.Config().ConnConfig.Database+` SET synchronous_commit = off;
+		ALTER DATABASE `+r.sql.Config().ConnConfig.Database+` SET default_transaction_isolation = 'repeatable read';
 		ALTER TABLE executions ADD CHECK (current_setting('synchronous_commit') = 'on' AND current_setting('transaction_isolation') = 'read committed')`)
 	require.NoError(t, err)
 	r.Restart(0)
