@@ -111,10 +111,14 @@ func TestAScheduleByColumnIsCheckedOnSave(t *testing.T) {
 	} {
 		require.Contains(t, h.Problems(byColumn("test", config)), problem)
 	}
-	require.Contains(t, h.Problems(byColumn("test", "column: dew")), `no column "dew"`)
-	require.Contains(t, h.Problems(byColumn("test", "column: due, filter: {dome: 0}")), `no column "dome"`)
+	save := func(config string) error {
+		_, _, err := h.Publish(t.Context(), []byte(byColumn("test", config)))
+		return err
+	}
+	require.ErrorContains(t, save("column: dew"), `no column "dew"`)
+	require.ErrorContains(t, save("column: due, filter: {dome: 0}"), `no column "dome"`)
 	db.Do("DROP TABLE tasks", "CREATE TABLE tasks (due DATE)")
-	require.Contains(t, h.Problems(byColumn("test", "column: due")), "no primary key")
+	require.ErrorContains(t, save("column: due"), "no primary key")
 }
 
 // BenchmarkRows times an engine from its start until it has run the rows that are due.
