@@ -33,7 +33,8 @@ type Config struct {
 	OIDC OIDCConfig
 	// Version is the server's version, for the OpenAPI description.
 	Version string
-	// BodyTimeout is how long a request's body may take to arrive; a minute by default.
+	// BodyTimeout is how long a request's body may take to arrive, and each MiB of
+	// a reply to be taken; a minute by default.
 	BodyTimeout time.Duration
 	// BodyMemory is how many bytes of request bodies may be held at once, for the
 	// public routes and again for the rest; 128 MiB by default.
@@ -63,7 +64,7 @@ type server struct {
 
 // New gives the handler for the whole API. The [http.Server] around it should
 // set ReadHeaderTimeout, but neither ReadTimeout nor WriteTimeout: the handler
-// bounds slow bodies itself, and a caller may wait minutes for a reply.
+// bounds slow callers itself, and a caller may wait minutes for a reply.
 func New(config Config) (http.Handler, error) {
 	token := strings.TrimSpace(config.Token)
 	switch {

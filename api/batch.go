@@ -2,11 +2,9 @@ package api
 
 import (
 	"net/http"
-	"strconv"
 
 	"github.com/trellis-workflow/trellis/engine"
 	"github.com/trellis-workflow/trellis/internal/access"
-	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/sdk/client"
 )
 
@@ -69,17 +67,4 @@ func (s *server) sendBatch(c *call, batch engine.Batch, dryRun bool) error {
 		}
 	}
 	return c.sendJSON(http.StatusOK, &list)
-}
-
-// switchedOn reads true or false. A bare name is true: ?dryRun must not act for real.
-func (q *query) switchedOn(name string) bool {
-	text := q.text(name)
-	if text == "" {
-		return q.values.Has(name)
-	}
-	on, err := strconv.ParseBool(text)
-	if err != nil {
-		q.fail(nodes.Path(name), "must be true or false", "")
-	}
-	return on
 }

@@ -68,6 +68,9 @@ type meteredBody struct {
 
 func (m meteredBody) Read(p []byte) (int, error) {
 	n, err := m.Reader.Read(p)
+	if n == 0 {
+		return 0, err // the end of a body that has had room all along is not refused
+	}
 	if refusal := m.share.take(int64(n)); refusal != nil {
 		return 0, refusal
 	}

@@ -29,7 +29,7 @@ func TestBodiesPastTheMemoryLimitAreTurnedAway(t *testing.T) {
 	body, sender := io.Pipe()
 	slow := make(chan int)
 	go func() { slow <- start(body).Code }()
-	for _, part := range []string{strings.Repeat(" ", limit-10), " "} {
+	for _, part := range []string{strings.Repeat(" ", limit-10), ""} { // the empty one is read once the first has its room
 		_, err := io.WriteString(sender, part)
 		require.NoError(t, err)
 	}

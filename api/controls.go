@@ -6,14 +6,12 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/trellis-workflow/trellis/engine"
 	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/jobs"
-	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/processor"
 	"github.com/trellis-workflow/trellis/sdk/client"
 )
@@ -68,14 +66,6 @@ func (s *server) control(apply func(context.Context, string) (jobs.Execution, er
 	}
 }
 
-func (c *call) readNoFields(mend string) error {
-	body, err := c.readFields(mend)
-	if err != nil {
-		return err
-	}
-	return body.err()
-}
-
 func (s *server) updateExecution(c *call) error {
 	update, _, err := c.readUpdate()
 	if err != nil {
@@ -115,25 +105,8 @@ func (c *call) readUpdate(further ...string) (_ engine.Update, state any, err er
 	return update, state, body.err()
 }
 
-// time gives a field that is a moment, or zero.
-func (f *fields) time(name string) time.Time {
-	if f.values[name] == nil {
-		return time.Time{}
-	}
-	text, _ := f.values[name].(string)
-	at, err := time.Parse(time.RFC3339, text)
-	if err != nil || at.Unix() <= 0 || at.UTC().Year() > 9999 {
-		f.fail(nodes.Path(name), "is not a time after 1970", "write one such as 2030-01-31T09:00:00Z")
-	}
-	return at
-}
-
 func (s *server) deleteExecution(c *call) error {
-	if err := s.engine.Delete(c.r.Context(), c.param("id")); err != nil {
-		return err
-	}
-	c.w.WriteHeader(http.StatusNoContent)
-	return nil
+	return c.sendNothing(s.engine.Delete(c.r.Context(), c.param("id")))
 }
 
 func (s *server) signalExecution(c *call) error {
@@ -145,11 +118,7 @@ func (s *server) signalExecution(c *call) error {
 	if err != nil {
 		return err
 	}
-	execution, err := s.engine.Signal(c.r.Context(), c.param("id"), signal)
-	if err != nil {
-		return err
-	}
-	return s.sendExecution(c, http.StatusOK, execution)
+	return s.replyWith(c)(s.engine.Signal(c.r.Context(), c.param("id"), signal))
 }
 
 func (s *server) retryExecution(c *call) error {

@@ -6,7 +6,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/trellis-workflow/trellis/engine"
 	"github.com/trellis-workflow/trellis/engine/drafts"
 	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/nodes"
@@ -56,15 +55,7 @@ func (s *server) draftRoutes() []route {
 }
 
 func (s *server) listDrafts(c *call) error {
-	limit, after := c.query.page(defaultLimit)
-	if err := c.query.err(); err != nil {
-		return err
-	}
-	rows, err := s.drafts.List(c.r.Context(), after, limit+1)
-	if err != nil {
-		return err
-	}
-	return sendPage(c, rows, limit, func(d drafts.Draft) string { return d.Key }, draftOf)
+	return sendStored(c, s.drafts.List, func(d drafts.Draft) string { return d.Key }, draftOf)
 }
 
 func (s *server) getDraft(c *call) error {
@@ -82,11 +73,7 @@ func (s *server) putDraft(c *call) error {
 }
 
 func (s *server) discardDraft(c *call) error {
-	err := s.drafts.Discard(c.r.Context(), c.param("key"), c.query.text("revision"))
-	if err == nil {
-		c.w.WriteHeader(http.StatusNoContent)
-	}
-	return err
+	return c.sendNothing(s.drafts.Discard(c.r.Context(), c.param("key"), c.query.text("revision")))
 }
 
 func (s *server) editDraft(c *call) error {
@@ -185,26 +172,6 @@ func (s *server) getPlace(c *call) error {
 	return c.sendJSON(http.StatusOK, &shown)
 }
 
-// readInto reads a JSON body into a struct. An empty body leaves it as it is.
-func (c *call) readInto(target any) error {
-	data, err := c.readBody(maxBodySize)
-	if err != nil || len(data) == 0 {
-		return err
-	}
-	value, err := decodeJSON(data)
-	if err != nil {
-		return err
-	}
-	return variables.Convert(value, target)
-}
-
-func (c *call) sendSaved(workflow engine.Workflow, changed bool, err error) error {
-	if err != nil {
-		return err
-	}
-	return c.sendJSON(http.StatusOK, &savedWorkflow{workflowOf(workflow), changed})
-}
-
 func (c *call) sendDraft(edited drafts.Edited, err error) error {
 	if err != nil {
 		return err
@@ -227,9 +194,7 @@ func draftOf(d drafts.Draft) client.Draft {
 func nodeProblemsOf(problems []drafts.NodeProblem) []client.NodeProblem {
 	shown := make([]client.NodeProblem, len(problems))
 	for i, p := range problems {
-		shown[i] = client.NodeProblem{Node: p.Node, FieldError: client.FieldError{
-			Path: string(p.Path), Line: p.Line, Column: p.Column, Message: p.Message, Suggestion: p.Suggestion,
-		}}
+		shown[i] = client.NodeProblem{Node: p.Node, FieldError: fieldErrorOf(p.Problem)}
 	}
 	return shown
 }

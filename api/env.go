@@ -53,11 +53,7 @@ func (s *server) setEnv(c *call) error {
 }
 
 func (s *server) deleteEnv(c *call) error {
-	if err := s.engine.DeleteEnv(c.r.Context(), c.param("name")); err != nil {
-		return err
-	}
-	c.w.WriteHeader(http.StatusNoContent)
-	return nil
+	return c.sendNothing(s.engine.DeleteEnv(c.r.Context(), c.param("name")))
 }
 
 func variableOf(v engine.Variable) client.Variable {

@@ -131,3 +131,69 @@ func (f *fields) mismatch(path nodes.Path, want string, got any) {
 	}
 	f.fail(path, "want "+want+", got "+kind, suggestion)
 }
+
+// given is field, but gives nil for one that is left out.
+func given[T any](f *fields, name, want string) *T {
+	if f.values[name] == nil {
+		return nil
+	}
+	return new(field[T](f, name, want))
+}
+
+// required gives a field that is text and not empty.
+func (f *fields) required(name string) string {
+	if value := f.values[name]; value == nil || value == "" {
+		f.fail(nodes.Path(name), "is required", "")
+	}
+	return field[string](f, name, "text")
+}
+
+// textList gives a field that is a list of texts, or nil if it is left out.
+func (f *fields) textList(name string) []string {
+	list := field[[]any](f, name, "a list")
+	if f.values[name] == nil {
+		return nil
+	}
+	texts := make([]string, len(list))
+	for i, item := range list {
+		var ok bool
+		if texts[i], ok = item.(string); !ok {
+			f.mismatch(nodes.Path(name).Index(i), "text", item)
+		}
+	}
+	return texts
+}
+
+// time gives a field that is a moment, or zero.
+func (f *fields) time(name string) time.Time {
+	if f.values[name] == nil {
+		return time.Time{}
+	}
+	text, _ := f.values[name].(string)
+	at, err := time.Parse(time.RFC3339, text)
+	if err != nil || at.Unix() <= 0 || at.UTC().Year() > 9999 {
+		f.fail(nodes.Path(name), "is not a time after 1970", "write one such as 2030-01-31T09:00:00Z")
+	}
+	return at
+}
+
+func (c *call) readNoFields(mend string) error {
+	body, err := c.readFields(mend)
+	if err != nil {
+		return err
+	}
+	return body.err()
+}
+
+// readInto reads a JSON body into a struct. An empty body leaves it as it is.
+func (c *call) readInto(target any) error {
+	data, err := c.readBody(maxBodySize)
+	if err != nil || len(data) == 0 {
+		return err
+	}
+	value, err := decodeJSON(data)
+	if err != nil {
+		return err
+	}
+	return variables.Convert(value, target)
+}

@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"context"
 	"encoding/base64"
 	"math"
 	"net/http"
@@ -61,4 +62,17 @@ func sendByName[Row, Item any](c *call, rows []Row, name func(Row) string, item 
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return name(row) <= after })
 	slices.SortFunc(rows, func(a, b Row) int { return cmp.Compare(name(a), name(b)) })
 	return sendPage(c, rows, limit, name, item)
+}
+
+// sendStored replies with a page of a list that takes no filters, and is read from after a place.
+func sendStored[Row, Item any](c *call, read func(ctx context.Context, after string, limit int) ([]Row, error), place func(Row) string, item func(Row) Item) error {
+	limit, after := c.query.page(defaultLimit)
+	if err := c.query.err(); err != nil {
+		return err
+	}
+	rows, err := read(c.r.Context(), after, limit+1)
+	if err != nil {
+		return err
+	}
+	return sendPage(c, rows, limit, place, item)
 }

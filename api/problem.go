@@ -92,11 +92,13 @@ func invalid(problems nodes.Problems) *client.Problem {
 		problem.Detail += fmt.Sprintf(" (and %d more)", more)
 	}
 	for _, p := range problems {
-		problem.Errors = append(problem.Errors, client.FieldError{
-			Path: string(p.Path), Line: p.Line, Column: p.Column, Message: p.Message, Suggestion: p.Suggestion,
-		})
+		problem.Errors = append(problem.Errors, fieldErrorOf(p))
 	}
 	return problem
+}
+
+func fieldErrorOf(p nodes.Problem) client.FieldError {
+	return client.FieldError{Path: string(p.Path), Line: p.Line, Column: p.Column, Message: p.Message, Suggestion: p.Suggestion}
 }
 
 func (c *call) sendProblem(problem *client.Problem) {

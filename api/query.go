@@ -113,3 +113,25 @@ func (q *query) wait() time.Duration {
 	}
 	return wait
 }
+
+// switchedOn reads true or false. A bare name is true: ?dryRun must not act for real.
+func (q *query) switchedOn(name string) bool {
+	text := q.text(name)
+	if text == "" {
+		return q.values.Has(name)
+	}
+	on, err := strconv.ParseBool(text)
+	if err != nil {
+		q.fail(nodes.Path(name), "must be true or false", "")
+	}
+	return on
+}
+
+// oneOf gives a query parameter that, if it is given, must be one of the choices.
+func oneOf[T ~string](q *query, name string, choices []T) T {
+	value := T(q.text(name))
+	if value != "" && !slices.Contains(choices, value) {
+		q.fail(nodes.Path(name), fmt.Sprintf("want one of %v", choices), "")
+	}
+	return value
+}

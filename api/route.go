@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"github.com/go-chi/chi/v5"
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/trellis-workflow/trellis/engine/accounts"
 	"github.com/trellis-workflow/trellis/internal/access"
@@ -39,10 +37,11 @@ type route struct {
 
 // call is one request being served.
 type call struct {
-	w     http.ResponseWriter
-	r     *http.Request
-	query query
-	share bodyShare
+	w           http.ResponseWriter
+	r           *http.Request
+	query       query
+	share       bodyShare
+	bodyTimeout time.Duration
 	// caller is nil on a public route, and entry on one that is not audited.
 	caller *accounts.Caller
 	entry  *accounts.AuditEntry
@@ -63,7 +62,7 @@ func (s *server) mount(routes []route) {
 
 func (s *server) handler(route route) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		c := &call{w: w, r: r}
+		c := &call{w: w, r: r, bodyTimeout: s.bodyTimeout}
 		c.share.budget = s.bodies.of(&route)
 		defer c.share.release()
 		if r.ContentLength != 0 {
@@ -122,37 +121,4 @@ func (c *call) param(name string) string {
 		value, _ = url.PathUnescape(value) // net/http has checked the escapes
 	}
 	return value
-}
-
-// Header values that all replies share, to save making them each time.
-var (
-	typeJSON = []string{mediaJSON}
-	noStore  = []string{"no-store"}
-	noSniff  = []string{"nosniff"}
-)
-
-// A message may quote any bytes, and users' values were checked on their way in.
-var replyOptions = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-
-func (c *call) sendJSON(status int, value any) error {
-	data, err := json.Marshal(value, c.encoding())
-	if err != nil {
-		return fmt.Errorf("encoding the reply: %w", err)
-	}
-	c.send(status, typeJSON, append(data, '\n'))
-	return nil
-}
-
-func (c *call) send(status int, contentType []string, body []byte) {
-	header := c.w.Header()
-	header["Content-Type"], header["Cache-Control"], header["X-Content-Type-Options"] = contentType, noStore, noSniff
-	c.w.WriteHeader(status)
-	_, _ = c.w.Write(body) // fails only when the caller has gone
-}
-
-func createdOrOK(created bool) int {
-	if created {
-		return http.StatusCreated
-	}
-	return http.StatusOK
 }

@@ -17,15 +17,7 @@ func (s *server) scheduleRoutes() []route {
 }
 
 func (s *server) listSchedules(c *call) error {
-	limit, after := c.query.page(defaultLimit)
-	if err := c.query.err(); err != nil {
-		return err
-	}
-	rows, err := s.engine.Schedules(c.r.Context(), after, limit+1)
-	if err != nil {
-		return err
-	}
-	return sendPage(c, rows, limit, func(row engine.Schedule) string { return row.Key }, scheduleOf)
+	return sendStored(c, s.engine.Schedules, func(row engine.Schedule) string { return row.Key }, scheduleOf)
 }
 
 func scheduleOf(s engine.Schedule) client.Schedule {

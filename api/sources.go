@@ -73,11 +73,7 @@ func (s *server) setSource(c *call) error {
 }
 
 func (s *server) deleteSource(c *call) error {
-	if err := s.engine.DeleteSource(c.r.Context(), c.param("name")); err != nil {
-		return err
-	}
-	c.w.WriteHeader(http.StatusNoContent)
-	return nil
+	return c.sendNothing(s.engine.DeleteSource(c.r.Context(), c.param("name")))
 }
 
 func (s *server) listTables(c *call) error {

@@ -3,12 +3,10 @@ package api
 import (
 	"fmt"
 	"net/http"
-	"slices"
 
 	"github.com/trellis-workflow/trellis/engine"
 	"github.com/trellis-workflow/trellis/internal/access"
 	"github.com/trellis-workflow/trellis/jobs"
-	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/sdk/client"
 )
 
@@ -94,15 +92,6 @@ func (s *server) listTasks(c *call) error {
 		Status:   oneOf(&c.query, "status", jobs.TaskStatuses()), Kind: oneOf(&c.query, "kind", jobs.TaskKinds()),
 	}
 	return s.sendTasks(c, filter)
-}
-
-// oneOf gives a query parameter that, if it is given, must be one of the choices.
-func oneOf[T ~string](q *query, name string, choices []T) T {
-	value := T(q.text(name))
-	if value != "" && !slices.Contains(choices, value) {
-		q.fail(nodes.Path(name), fmt.Sprintf("want one of %v", choices), "")
-	}
-	return value
 }
 
 func (s *server) listExecutionTasks(c *call) error {
@@ -227,11 +216,4 @@ func taskOf(task engine.Task) client.Task {
 		shown.Draft = &client.TaskDraft{Values: jsonIf(d.Values != nil, d.Values), Comment: d.Comment}
 	}
 	return shown
-}
-
-func jsonIf(present bool, value any) []byte {
-	if !present {
-		return nil
-	}
-	return jsonOf(value)
 }

@@ -27,15 +27,7 @@ func (s *server) tokenRoutes() []route {
 }
 
 func (s *server) listTokens(c *call) error {
-	limit, after := c.query.page(defaultLimit)
-	if err := c.query.err(); err != nil {
-		return err
-	}
-	rows, err := s.accounts.Tokens(c.r.Context(), after, limit+1)
-	if err != nil {
-		return err
-	}
-	return sendPage(c, rows, limit, func(t accounts.Token) string { return t.ID }, tokenOf)
+	return sendStored(c, s.accounts.Tokens, func(t accounts.Token) string { return t.ID }, tokenOf)
 }
 
 func (s *server) createToken(c *call) error {

@@ -149,3 +149,13 @@ func BenchmarkIdentifyingACaller(b *testing.B) {
 		})
 	}
 }
+
+func TestAScopedTokenFollowsOnlyItsOwnExecutions(t *testing.T) {
+	f := setup(t)
+	own, other := f.start(t, "echo", client.StartRequest{}), f.start(t, "ask", client.StartRequest{})
+	scoped := bearer(f.makeToken(t, client.CreateTokenRequest{Role: "viewer", Workflows: []string{"echo"}}).Token)
+
+	const path = "/v1/updates?workflow=echo&execution="
+	require.Equal(t, 200, f.send(t, "HEAD", path+own.ID, "", scoped...).status)
+	require.Equal(t, 403, f.send(t, "HEAD", path+other.ID, "", scoped...).status)
+}

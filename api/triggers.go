@@ -23,19 +23,7 @@ func (s *server) triggerRoutes() []route {
 		id: "disableWorkflow", summary: "Stop a workflow's triggers; it can still be started and called",
 		method: http.MethodPost, path: "/v1/workflows/{key}/disable", role: access.Editor, handle: s.setEnabled(false),
 		replies: ok(client.Workflow{}),
-	}, {
-		id: "deleteWorkflow", summary: "Delete a workflow and its draft; 409 while it has unfinished executions",
-		method: http.MethodDelete, path: "/v1/workflows/{key}", role: access.Editor, handle: s.deleteWorkflow,
-		replies: []reply{{http.StatusNoContent, "It is gone.", nil}},
 	}}
-}
-
-func (s *server) deleteWorkflow(c *call) error {
-	if err := s.engine.DeleteWorkflow(c.r.Context(), c.param("key")); err != nil {
-		return err
-	}
-	c.w.WriteHeader(http.StatusNoContent)
-	return nil
 }
 
 func (s *server) listTriggers(c *call) error {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/trellis-workflow/trellis/engine/accounts"
 	"github.com/trellis-workflow/trellis/internal/access"
-	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/sdk/client"
 )
 
@@ -16,12 +15,12 @@ func (s *server) userRoutes() []route {
 	return []route{{
 		id: "listUsers", summary: "List users by email address",
 		method: http.MethodGet, path: "/v1/users", query: paged(), replies: ok(client.List[client.User]{}),
-		handle: func(c *call) error { return sendUsers(c, s.accounts, userOf) },
+		handle: func(c *call) error { return sendStored(c, s.accounts.Users, emailOf, userOf) },
 	}, {
 		id: "listPeople", summary: "List users by email address, to choose assignees from",
 		method: http.MethodGet, path: "/v1/people", role: access.Editor, query: paged(), replies: ok(client.List[client.Person]{}),
 		handle: func(c *call) error {
-			return sendUsers(c, s.accounts, func(u accounts.User) client.Person { return client.Person{ID: u.ID, Name: u.Name, Email: u.Email} })
+			return sendStored(c, s.accounts.Users, emailOf, func(u accounts.User) client.Person { return client.Person(accounts.PersonOf(u)) })
 		},
 	}, {
 		id: "createUser", summary: "Add a user",
@@ -40,18 +39,6 @@ func (s *server) userRoutes() []route {
 		method: http.MethodDelete, path: "/v1/users/{id}", handle: s.deleteUser,
 		replies: []reply{{http.StatusNoContent, "The user is removed.", nil}},
 	}}
-}
-
-func sendUsers[Item any](c *call, a *accounts.Accounts, item func(accounts.User) Item) error {
-	limit, after := c.query.page(defaultLimit)
-	if err := c.query.err(); err != nil {
-		return err
-	}
-	rows, err := a.Users(c.r.Context(), after, limit+1)
-	if err != nil {
-		return err
-	}
-	return sendPage(c, rows, limit, func(u accounts.User) string { return u.Email }, item)
 }
 
 func (s *server) createUser(c *call) error {
@@ -134,41 +121,11 @@ func (c *call) noteUser(user accounts.User, change accounts.UserChange) {
 	}
 }
 
+func emailOf(u accounts.User) string { return u.Email }
+
 func userOf(u accounts.User) client.User {
 	return client.User{
 		ID: u.ID, Name: u.Name, Email: u.Email, Role: string(u.Role), Groups: u.Groups,
 		Disabled: u.Disabled, HasPassword: u.PasswordHash != "", CreatedAt: u.CreatedAt,
 	}
-}
-
-// given is field, but gives nil for one that is left out.
-func given[T any](f *fields, name, want string) *T {
-	if f.values[name] == nil {
-		return nil
-	}
-	return new(field[T](f, name, want))
-}
-
-// required gives a field that is text and not empty.
-func (f *fields) required(name string) string {
-	if value := f.values[name]; value == nil || value == "" {
-		f.fail(nodes.Path(name), "is required", "")
-	}
-	return field[string](f, name, "text")
-}
-
-// textList gives a field that is a list of texts, or nil if it is left out.
-func (f *fields) textList(name string) []string {
-	list := field[[]any](f, name, "a list")
-	if f.values[name] == nil {
-		return nil
-	}
-	texts := make([]string, len(list))
-	for i, item := range list {
-		var ok bool
-		if texts[i], ok = item.(string); !ok {
-			f.mismatch(nodes.Path(name).Index(i), "text", item)
-		}
-	}
-	return texts
 }

@@ -87,3 +87,10 @@ func timeOf(t time.Time) *time.Time {
 	}
 	return new(t.UTC())
 }
+
+func jsonIf(present bool, value any) []byte {
+	if !present {
+		return nil
+	}
+	return jsonOf(value)
+}

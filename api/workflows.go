@@ -28,6 +28,10 @@ func (s *server) workflowRoutes() []route {
 		id: "listWorkflows", summary: "List workflows by key",
 		method: http.MethodGet, path: "/v1/workflows", role: access.Viewer, handle: s.listWorkflows,
 		query: paged(), replies: ok(client.List[client.Workflow]{}),
+	}, {
+		id: "deleteWorkflow", summary: "Delete a workflow and its draft; 409 while it has unfinished executions",
+		method: http.MethodDelete, path: "/v1/workflows/{key}", role: access.Editor, handle: s.deleteWorkflow,
+		replies: []reply{{http.StatusNoContent, "It is gone.", nil}},
 	}}
 }
 
@@ -75,17 +79,20 @@ func (s *server) getWorkflow(c *call) error {
 }
 
 func (s *server) listWorkflows(c *call) error {
-	limit, after := c.query.page(defaultLimit)
-	if err := c.query.err(); err != nil {
-		return err
-	}
-	rows, err := s.engine.Workflows(c.r.Context(), after, limit+1)
-	if err != nil {
-		return err
-	}
-	return sendPage(c, rows, limit, func(w engine.Workflow) string { return w.Key }, workflowOf)
+	return sendStored(c, s.engine.Workflows, func(w engine.Workflow) string { return w.Key }, workflowOf)
 }
 
 func workflowOf(w engine.Workflow) client.Workflow {
 	return client.Workflow{Key: w.Key, Title: w.Title, Version: w.Version, Enabled: w.Enabled, CreatedAt: w.CreatedAt, UpdatedAt: w.UpdatedAt}
+}
+
+func (s *server) deleteWorkflow(c *call) error {
+	return c.sendNothing(s.engine.DeleteWorkflow(c.r.Context(), c.param("key")))
+}
+
+func (c *call) sendSaved(workflow engine.Workflow, changed bool, err error) error {
+	if err != nil {
+		return err
+	}
+	return c.sendJSON(http.StatusOK, &savedWorkflow{workflowOf(workflow), changed})
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/trellis-workflow/trellis/jobs"
 )
 
-// MaxBatch is the most executions that one call cancels or retries.
-const MaxBatch = 1000
+// maxBatch is the most executions that one call cancels or retries.
+const maxBatch = 1000
 
 // How many of a batch are under way at once, so that they share commits. A
 // retry holds a whole history in memory.
@@ -41,7 +41,7 @@ func (e *Engine) CancelAll(ctx context.Context, filter ExecutionFilter, dryRun b
 	if slices.ContainsFunc(filter.Statuses, jobs.ExecutionStatus.Final) {
 		return Batch{}, invalid("status", "only unfinished executions can be cancelled")
 	}
-	batch, chosen, err := e.choose(ctx, &filter, slices.DeleteFunc(jobs.ExecutionStatuses(), jobs.ExecutionStatus.Final))
+	batch, chosen, err := e.choose(ctx, &filter, jobs.ActiveStatuses())
 	if err == nil {
 		err = e.leaveToParents(ctx, filter, batch, chosen)
 	}
@@ -135,7 +135,7 @@ func (e *Engine) choose(ctx context.Context, filter *ExecutionFilter, usual []jo
 	if len(filter.Statuses) == 0 {
 		filter.Statuses = usual
 	}
-	size := MaxBatch
+	size := maxBatch
 	if filter.Limit > 0 {
 		size = min(filter.Limit, size)
 	}

@@ -2,13 +2,10 @@ package engine
 
 import (
 	"context"
-	"encoding/base64"
 	"encoding/binary"
 	"errors"
-	"strings"
 	"time"
 
-	"github.com/trellis-workflow/trellis/internal/secrets"
 	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/processor"
 	"github.com/trellis-workflow/trellis/variables"
@@ -40,21 +37,6 @@ func (e *Engine) CallbackURL(execution *jobs.Execution, wait *jobs.Wait) string 
 func (e *Engine) ticketURL(t processor.Ticket) string {
 	head, _ := binary.Append(nil, binary.BigEndian, ticketHead{t.CreatedAt.UnixMicro(), uint32(t.Job), uint32(t.Number)}) // of fixed size
 	return e.publicURL + CallbackPath + e.sealToken(ticketPurpose, append(head, t.Execution...))
-}
-
-func (e *Engine) sealToken(purpose string, plain []byte) string {
-	return secrets.TokenPrefix + base64.RawURLEncoding.EncodeToString(e.store.Key().Seal(purpose, plain))
-}
-
-// openToken undoes sealToken, given the token or a URL that ends with it.
-func (e *Engine) openToken(purpose, token string) ([]byte, bool) {
-	encoded, prefixed := strings.CutPrefix(token[strings.LastIndexByte(token, '/')+1:], secrets.TokenPrefix)
-	sealed, err := base64.RawURLEncoding.Strict().DecodeString(encoded)
-	if err != nil || !prefixed {
-		return nil, false
-	}
-	plain, err := e.store.Key().Open(purpose, sealed)
-	return plain, err == nil
 }
 
 func (e *Engine) openTicket(token string) (processor.Ticket, error) {

@@ -26,11 +26,11 @@ func (h host) NewChild(parent *processor.Program, draft jobs.Execution) (child p
 	ctx, cancel := context.WithTimeout(e.runners.ctx, readTimeout)
 	defer cancel()
 	defer e.tracer.Start(ctx, &draft)()
-	born, err := e.conceive(ctx, e.catalog.view(), draft)
+	born, err := e.conceive(ctx, e.catalog.view(), &start{draft: draft})
 	if err != nil {
 		// Another server may just have published what is missing.
 		if err = e.catalog.refresh(ctx); err == nil {
-			born, err = e.conceive(ctx, e.catalog.view(), draft)
+			born, err = e.conceive(ctx, e.catalog.view(), &start{draft: draft})
 		}
 	}
 	switch {

@@ -48,20 +48,9 @@ func (h draftHost) Try(ctx context.Context, program *processor.Program, draft jo
 		execution.WaitingFor[i].Ticket = 0 // nothing is stored for a URL to answer
 	}
 	for i := range all {
-		h.maskTried(&all[i])
+		if h.maskJob(&all[i]); all[i].Wait != nil {
+			all[i].Wait.Ticket = 0
+		}
 	}
 	return &drafts.Tried{Execution: h.masked(execution), Jobs: all}, nil
-}
-
-func (h draftHost) maskTried(job *jobs.Job) {
-	masker := h.catalog.view().masker
-	job.Input, _ = masker.Value(job.Input)
-	job.Result, _ = masker.Value(job.Result)
-	job.Error, _ = masker.Text(job.Error)
-	for i, line := range job.Log {
-		job.Log[i], _ = masker.Text(line)
-	}
-	if job.Wait != nil {
-		job.Wait.Ticket = 0
-	}
 }

@@ -178,6 +178,7 @@ func (e *Engine) Close(ctx context.Context) error {
 		e.stopServices()
 		e.services.Wait()
 		e.runners.close()
+		e.outbox.close(ctx)
 		e.watchers.releaseAll()
 		e.listeners.wakeAll()
 		e.egress.Close()
@@ -220,7 +221,6 @@ func (e *Engine) now() time.Time { return store.Time(e.clock.Now()) }
 // warn logs trouble in the background, unless that is only the engine stopping.
 func (e *Engine) warn(ctx context.Context, message string, err error, attrs ...any) {
 	if err != nil && ctx.Err() == nil {
-		text, _ := e.catalog.view().masker.Text(err.Error())
-		e.logger.WarnContext(ctx, message, append(attrs, "error", text)...)
+		e.logger.WarnContext(ctx, message, append(attrs, "error", e.Mask(err.Error()))...)
 	}
 }

@@ -112,26 +112,3 @@ func orUnknown(id string, err error) error {
 	}
 	return err
 }
-
-// Mask hides the secrets in a text that is to be shown or logged, such as an error's.
-func (e *Engine) Mask(text string) string {
-	masked, _ := e.catalog.view().masker.Text(text)
-	return masked
-}
-
-// masked gives an execution in memory as the store would show it.
-func (e *Engine) masked(execution jobs.Execution) jobs.Execution {
-	masker := e.catalog.view().masker
-	execution.Input, _ = masker.Value(execution.Input)
-	execution.Output, _ = masker.Value(execution.Output)
-	execution.WaitingFor = masker.Waits(execution.WaitingFor)
-	if masked, found := masker.Value(execution.Context); found {
-		execution.Context = masked.(map[string]any)
-	}
-	if failure := execution.Error; failure != nil {
-		execution.Error = &jobs.Failure{Status: failure.Status, Node: failure.Node}
-		execution.Error.Message, _ = masker.Text(failure.Message)
-	}
-	execution.UpdatedAt = time.UnixMicro(execution.UpdatedAt.UnixMicro()).UTC()
-	return execution
-}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 
 	"github.com/google/uuid"
 
@@ -65,7 +64,7 @@ func (e *Engine) GetOrCreate(ctx context.Context, request StartRequest, match []
 func (e *Engine) findActive(ctx context.Context, filter ExecutionFilter) (active *jobs.Execution, last string, err error) {
 	list, err := e.Executions(ctx, filter)
 	if len(list) > 0 && list[0].Status.Final() {
-		last, filter.Statuses = list[0].ID, slices.DeleteFunc(jobs.ExecutionStatuses(), jobs.ExecutionStatus.Final)
+		last, filter.Statuses = list[0].ID, jobs.ActiveStatuses()
 		list, err = e.Executions(ctx, filter)
 	}
 	if len(list) == 0 {

@@ -27,9 +27,8 @@ func (e *Engine) reportEnd(execution *jobs.Execution) {
 	e.metrics.Finished(execution)
 	e.tracer.Finished(e.runners.ctx, execution)
 	if failure := execution.Error; failure != nil {
-		message, _ := e.catalog.view().masker.Text(failure.Message)
 		e.logger.InfoContext(e.runners.ctx, "an execution did not complete",
-			"execution", execution.ID, "workflow", execution.Workflow, "status", execution.Status, "node", failure.Node, "error", message)
+			"execution", execution.ID, "workflow", execution.Workflow, "status", execution.Status, "node", failure.Node, "error", e.Mask(failure.Message))
 	}
 }
 

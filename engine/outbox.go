@@ -73,12 +73,8 @@ func (o *outbox) deliver(ctx context.Context, m store.Message) {
 func (o *outbox) run(ctx context.Context) {
 	e := o.engine
 	for sleep(ctx, e.clock, outboxPoll) {
-		o.mu.Lock()
-		delivered := o.delivered
-		o.delivered = nil
-		o.mu.Unlock()
 		bounded, cancel := context.WithTimeout(ctx, readTimeout)
-		err := e.store.DeleteMessages(bounded, delivered)
+		err := o.forgetDelivered(bounded)
 		if free := maxDeliveries - len(o.room); err == nil && free > 0 {
 			var due []store.Message
 			now := e.clock.Now()
@@ -88,4 +84,27 @@ func (o *outbox) run(ctx context.Context) {
 		cancel()
 		e.warn(ctx, "emptying the outbox", err)
 	}
+}
+
+// forgetDelivered deletes the messages that have been delivered. A repeat is
+// safe, but a mail sent twice is still a nuisance, so a failure loses none.
+func (o *outbox) forgetDelivered(ctx context.Context) error {
+	o.mu.Lock()
+	delivered := o.delivered
+	o.delivered = nil
+	o.mu.Unlock()
+	err := o.engine.store.DeleteMessages(ctx, delivered)
+	if err != nil {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		o.delivered = append(delivered, o.delivered...)
+	}
+	return err
+}
+
+// close must follow the last delivery.
+func (o *outbox) close(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastReadTimeout)
+	defer cancel()
+	o.engine.warn(ctx, "emptying the outbox", o.forgetDelivered(ctx))
 }

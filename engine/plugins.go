@@ -39,10 +39,7 @@ func (e *Engine) openPlugins(ctx context.Context, dir string) {
 		OnChange: func(types []instructions.Instruction) {
 			e.warn(context.WithoutCancel(ctx), "taking up the plugins' node types", e.setInstructions(types))
 		},
-		Mask: func(text string) string {
-			masked, _ := e.catalog.view().masker.Text(text)
-			return masked
-		},
+		Mask: e.Mask,
 	})
 }
 

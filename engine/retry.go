@@ -13,8 +13,8 @@ import (
 
 // The most history that a retry takes over.
 const (
-	MaxRetryJobs  = 200_000
-	MaxRetryBytes = 256 << 20
+	maxRetryJobs  = 200_000
+	maxRetryBytes = 256 << 20
 )
 
 // RetryRequest says how to run a finished execution again.
@@ -114,12 +114,12 @@ func (e *Engine) retryable(ctx context.Context, id string, request RetryRequest)
 	case status == jobs.ExecutionCompleted && request.From == "":
 		return nil, nil, conflict("the execution has completed; name a node to run again from")
 	}
-	history, err := e.store.History(ctx, id, MaxRetryJobs, MaxRetryBytes)
+	history, err := e.store.History(ctx, id, maxRetryJobs, maxRetryBytes)
 	if err != nil {
 		return nil, nil, orUnknown(id, err)
 	}
 	if history.More() {
-		return nil, nil, conflict("a retry takes over at most %d jobs and %d MiB of results", MaxRetryJobs, MaxRetryBytes>>20)
+		return nil, nil, conflict("a retry takes over at most %d jobs and %d MiB of results", maxRetryJobs, maxRetryBytes>>20)
 	}
 	return &loaded.Execution, history.Jobs, nil
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/trellis-workflow/trellis/processor"
 	"github.com/trellis-workflow/trellis/store"
-	"github.com/trellis-workflow/trellis/triggers"
 )
 
 const (
@@ -194,17 +193,12 @@ func (r *runner) obtain(ctx context.Context, events []*event, attempt int) (view
 		}
 	}
 	view = e.catalog.view()
-	born, err := events[0].start.conceive(ctx, e, view)
-	if allowed := events[0].start.allowed; allowed != nil && !allowed(view) {
-		err = triggers.ErrStale
-	}
+	born, err := e.conceive(ctx, view, events[0].start)
 	switch {
 	case err != nil && attempt == 0:
 		return nil, errStale
 	case err != nil:
 		return nil, err
-	case events[0].start.rerun != nil:
-		born.process.Inherit(events[0].start.rerun)
 	}
 	r.process, r.record, r.version, events[0].reply.created = born.process, born.record, born.version, true
 	return view, nil

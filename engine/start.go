@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -11,16 +10,15 @@ import (
 	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/processor"
-	"github.com/trellis-workflow/trellis/store"
 	"github.com/trellis-workflow/trellis/variables"
 )
 
 // Limits on what names an execution, in bytes.
 const (
 	MaxIDLength       = 200
-	MaxTags           = 50
-	MaxTagNameLength  = 100
-	MaxTagValueLength = 500
+	maxTags           = 50
+	maxTagNameLength  = 100
+	maxTagValueLength = 500
 )
 
 // MaxDepth is how long a chain of workflows may be in which each calls or triggers the next.
@@ -146,98 +144,17 @@ func (r *StartRequest) normalize() error {
 }
 
 func checkTags(tags map[string]string) (problems nodes.Problems) {
-	if len(tags) > MaxTags {
-		return invalid("tags", "there may be at most %d tags", MaxTags)
+	if len(tags) > maxTags {
+		return invalid("tags", "there may be at most %d tags", maxTags)
 	}
 	for name, value := range tags {
-		if wrong := checkText("tags", name, MaxTagNameLength); wrong != nil {
+		if wrong := checkText("tags", name, maxTagNameLength); wrong != nil {
 			problems = append(problems, wrong...)
 		} else if name == "" || strings.ContainsAny(name, "=#") {
 			problems = append(problems, invalid("tags", "a tag's name cannot be empty, or hold = or #")...)
 		} else {
-			problems = append(problems, checkText(nodes.Path("tags").Field(name), value, MaxTagValueLength)...)
+			problems = append(problems, checkText(nodes.Path("tags").Field(name), value, maxTagValueLength)...)
 		}
 	}
 	return problems
 }
-
-// newborn is an execution that is not stored yet.
-type newborn struct {
-	process *processor.Process
-	record  *store.Record
-	version *version
-}
-
-// conceive makes a pending execution from a draft, which names the workflow and
-// may name a version. It fails if the execution may not start.
-func (e *Engine) conceive(ctx context.Context, view *catalogView, draft jobs.Execution) (newborn, error) {
-	id, err := view.currentVersion(draft.Workflow)
-	if err != nil {
-		return newborn{}, err
-	}
-	current, err := e.catalog.version(ctx, id)
-	version := current
-	if err == nil && draft.Version != 0 {
-		id.number = draft.Version
-		version, err = e.catalog.version(ctx, id)
-	}
-	if err != nil {
-		return newborn{}, err
-	}
-	if err := cmp.Or(version.runnable(), checkChain(draft), version.CheckInput(draft.Input).Err()); err != nil {
-		return newborn{}, err
-	}
-	draft.Version, draft.Status, draft.CreatedAt = id.number, jobs.ExecutionPending, e.now()
-	timeout := time.Duration(version.Workflow.Timeout)
-	if version.Workflow.Sync {
-		timeout = cmp.Or(timeout, DefaultSyncTimeout)
-	}
-	if timeout > 0 && draft.TimeoutAt.IsZero() {
-		draft.TimeoutAt = draft.CreatedAt.Add(timeout)
-	}
-	draft.Tags = view.masker.Tags(draft.Tags) // they are stored as they are, to be searched
-	draft.TimeoutAt = draft.TimeoutAt.Truncate(time.Microsecond)
-	// Limits are the workflow's, not a version's.
-	record := &store.Record{Queued: current.Workflow.Limited()}
-	if record.Slot, err = e.slotOf(current, draft); err != nil {
-		return newborn{}, err
-	}
-	return newborn{processor.New(version.Program, draft, host{e}), record, version}, nil
-}
-
-// conceive gives a start's execution.
-func (s *start) conceive(ctx context.Context, e *Engine, view *catalogView) (newborn, error) {
-	if s.failure == nil {
-		return e.conceive(ctx, view, s.draft)
-	}
-	id, err := view.currentVersion(s.draft.Workflow)
-	if err != nil {
-		return newborn{}, err
-	}
-	version, err := e.catalog.version(ctx, id)
-	if err != nil {
-		return newborn{}, err
-	}
-	if err := version.runnable(); err != nil {
-		return newborn{}, err
-	}
-	draft := s.draft
-	draft.Version, draft.Status, draft.CreatedAt = id.number, jobs.ExecutionPending, e.now()
-	process := processor.New(version.Program, draft, host{e})
-	process.Abandon(s.failure)
-	return newborn{process, &store.Record{}, version}, nil
-}
-
-func checkChain(draft jobs.Execution) error {
-	if len(draft.Chain) < MaxDepth {
-		return nil
-	}
-	return invalid("", "workflows have started each other more than %d deep: %s > %s", MaxDepth, strings.Join(draft.Chain, " > "), draft.Workflow)
-}
-
-// host is the engine as a process sees it.
-type host struct{ engine *Engine }
-
-func (h host) Now() time.Time                        { return h.engine.clock.Now() }
-func (h host) Env() map[string]any                   { return h.engine.catalog.view().env }
-func (h host) CallbackURL(t processor.Ticket) string { return h.engine.ticketURL(t) }

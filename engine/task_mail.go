@@ -23,6 +23,8 @@ const (
 
 	// maxTaskMails bounds the connections to the mail server.
 	maxTaskMails = 8
+	// maxMailError is how many characters of a failure are kept with the task.
+	maxMailError = 500
 	// taskMailPatience is how long a mail that cannot be sent is tried again.
 	taskMailPatience = 24 * time.Hour
 )
@@ -116,7 +118,7 @@ func (e *Engine) mailTask(ctx context.Context, m store.Message) error {
 func (e *Engine) noteMail(ctx context.Context, task Task, failure error) {
 	reason := ""
 	if failure != nil {
-		reason = fmt.Sprintf("%.500s", strings.ToValidUTF8(strings.ReplaceAll(failure.Error(), "\x00", ""), ""))
+		reason = store.Text(e.Mask(failure.Error()), maxMailError)
 	}
 	if reason != task.MailError && ctx.Err() == nil {
 		e.warn(ctx, "noting a task's mail", e.store.SetTaskMailError(ctx, task.ID, reason), "task", task.ID)

@@ -30,7 +30,7 @@ type TaskDraft = store.TaskDraft
 // Limits on what a person gives with a decision.
 const (
 	MaxTaskValues  = 256 << 10 // bytes, as JSON
-	MaxTaskComment = 10_000    // characters
+	maxTaskComment = 10_000    // characters
 )
 
 // The methods here act for whoever calls them. It is for the caller to see that
@@ -177,8 +177,8 @@ func checkFilledIn(filled TaskDraft) error {
 		return invalid("values", "%v", err)
 	case len(encoded) > MaxTaskValues:
 		return invalid("values", "may take at most %d KiB; give the address of anything larger", MaxTaskValues>>10)
-	case !utf8.ValidString(filled.Comment) || utf8.RuneCountInString(filled.Comment) > MaxTaskComment:
-		return invalid("comment", "must be text of at most %d characters", MaxTaskComment)
+	case !utf8.ValidString(filled.Comment) || utf8.RuneCountInString(filled.Comment) > maxTaskComment:
+		return invalid("comment", "must be text of at most %d characters", maxTaskComment)
 	}
 	return nil
 }

@@ -85,7 +85,7 @@ func (e *Engine) stateOf(ctx context.Context, subscription *triggers.Subscriptio
 	if subscription.Err != nil {
 		state.Trouble = subscription.Err.Error()
 	} else if trouble, ok := e.troubles.Load(subscription.Key); ok && subscription.Enabled {
-		state.Trouble, _ = e.catalog.view().masker.Text(trouble.(string))
+		state.Trouble = e.Mask(trouble.(string))
 	}
 	if reporter, ok := subscription.Config.(triggers.Reporter); ok {
 		if state.State, err = reporter.State(ctx, triggerHost{e, subscription.Type}, subscription); err != nil {

@@ -55,6 +55,11 @@ func ExecutionStatuses() []ExecutionStatus {
 	}
 }
 
+// ActiveStatuses lists the statuses of an execution that has not finished.
+func ActiveStatuses() []ExecutionStatus {
+	return slices.DeleteFunc(ExecutionStatuses(), ExecutionStatus.Final)
+}
+
 // Final reports whether the execution has finished.
 func (s ExecutionStatus) Final() bool {
 	return s == ExecutionCompleted || s == ExecutionFailed || s == ExecutionCancelled || s == ExecutionTimedOut

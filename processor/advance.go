@@ -154,8 +154,8 @@ func (p *Process) proceed(w *path, result any) {
 		return
 	}
 	s := w.chain[w.next]
-	if p.execution.Jobs >= MaxJobs || p.openFrames >= MaxOpenJobs {
-		message := fmt.Sprintf("an execution may have at most %d jobs, and %d of them pending at once", MaxJobs, MaxOpenJobs)
+	if p.execution.Jobs >= MaxJobs || p.openFrames >= maxOpenJobs {
+		message := fmt.Sprintf("an execution may have at most %d jobs, and %d of them pending at once", MaxJobs, maxOpenJobs)
 		p.finish(jobs.ExecutionFailed, &jobs.Failure{Status: jobs.Error, Node: s.node.Key, Message: message}, jobs.Cancelled)
 		return
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/trellis-workflow/trellis/jobs"
 )
 
-// MaxSignalsKept bounds the signals that came before anything waited for them.
-const MaxSignalsKept = 1000
+// maxSignalsKept bounds the signals that came before anything waited for them.
+const maxSignalsKept = 1000
 
 // signalIDsKept is how many of the latest signals are recognised if sent again.
 const signalIDsKept = 100
@@ -20,7 +20,7 @@ const signalIDsKept = 100
 // Errors for an answer that changes nothing.
 var (
 	ErrNotWaiting  = errors.New("the job is not waiting for an answer")
-	ErrMailboxFull = fmt.Errorf("the execution holds %d signals that nothing has waited for", MaxSignalsKept)
+	ErrMailboxFull = fmt.Errorf("the execution holds %d signals that nothing has waited for", maxSignalsKept)
 )
 
 // Answer hands a value to the job that the ticket names. It gives ErrNotWaiting
@@ -90,7 +90,7 @@ func (p *Process) Signal(id, name string, value any) error {
 	case first != nil:
 		first.signal = ""
 		p.interrupt(first, signal{kind: instructions.Answered, value: value})
-	case len(box.kept) < MaxSignalsKept:
+	case len(box.kept) < maxSignalsKept:
 		box.kept = append(box.kept, mail{name, value})
 	default:
 		return ErrMailboxFull

@@ -11,7 +11,7 @@ import (
 // Limits on one execution. Passing one fails it, whatever would catch the failure.
 const (
 	MaxJobs     = 5_000_000
-	MaxOpenJobs = 20_000
+	maxOpenJobs = 20_000
 )
 
 // longestPass is how long a pass runs before it stops to be committed, so that

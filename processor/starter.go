@@ -16,7 +16,7 @@ import (
 // Limits on what a job says to the starter.
 const (
 	MaxNoticeName   = 200 // bytes
-	MaxOpenRequests = 1000
+	maxOpenRequests = 1000
 )
 
 // Errors for an answer that finds no one request.
@@ -84,8 +84,8 @@ func (p *Process) speak(f *frame, o *instructions.Outcome) error {
 		if slices.ContainsFunc(f.requests, func(open jobs.Request) bool { return open.Name == asked.Name }) {
 			continue
 		}
-		if len(f.requests) == MaxOpenRequests {
-			return fmt.Errorf("a job may have at most %d requests open", MaxOpenRequests)
+		if len(f.requests) == maxOpenRequests {
+			return fmt.Errorf("a job may have at most %d requests open", maxOpenRequests)
 		}
 		p.asked++
 		request := jobs.Request{

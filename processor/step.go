@@ -19,7 +19,7 @@ import (
 // Limits on the text kept with a job.
 const (
 	MaxMessage  = 8 << 10 // bytes in an error or a log line
-	MaxLogLines = 200
+	maxLogLines = 200
 )
 
 // take calls an instruction, and turns whatever it does into an outcome that
@@ -77,10 +77,10 @@ func errorOutcome(err error) instructions.Outcome {
 func (f *frame) log(lines ...string) {
 	for _, line := range lines {
 		switch {
-		case len(f.job.Log) < MaxLogLines:
+		case len(f.job.Log) < maxLogLines:
 			f.job.Log = append(f.job.Log, storable(line))
-		case len(f.job.Log) == MaxLogLines:
-			f.job.Log = append(f.job.Log, fmt.Sprintf("(a job's log is cut after %d lines)", MaxLogLines))
+		case len(f.job.Log) == maxLogLines:
+			f.job.Log = append(f.job.Log, fmt.Sprintf("(a job's log is cut after %d lines)", maxLogLines))
 		}
 	}
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/trellis-workflow/trellis/nodes"
 )
 
-// MaxTrialJobs bounds the jobs of a trial, all of which it holds in memory.
-const MaxTrialJobs = 10_000
+// maxTrialJobs bounds the jobs of a trial, all of which it holds in memory.
+const maxTrialJobs = 10_000
 
 // Trial is a run that is not stored, for trying a workflow out.
 type Trial struct {
@@ -41,8 +41,8 @@ func (p *Program) Try(ctx context.Context, execution jobs.Execution, host Host, 
 	for process.stepTrial(ctx, clock) {
 		if ctx.Err() != nil {
 			process.Abandon(errors.New("the trial ran out of time"))
-		} else if process.execution.Jobs > MaxTrialJobs {
-			process.Abandon(fmt.Errorf("a trial may have at most %d jobs", MaxTrialJobs))
+		} else if process.execution.Jobs > maxTrialJobs {
+			process.Abandon(fmt.Errorf("a trial may have at most %d jobs", maxTrialJobs))
 		}
 	}
 	exit, err := process.Exit()
@@ -85,7 +85,7 @@ func (p *Program) prepareTrial(trial Trial) error {
 
 // stepTrial takes a trial further, and reports false if it can go no further.
 func (p *Process) stepTrial(ctx context.Context, clock *skippingHost) bool {
-	p.Run(ctx, MaxTrialJobs)
+	p.Run(ctx, maxTrialJobs)
 	if p.execution.Status.Final() {
 		return false
 	}

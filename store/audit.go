@@ -72,10 +72,3 @@ func (s *Store) Audit(ctx context.Context, filter AuditFilter) ([]AuditEntry, er
 	}
 	return entries, nil
 }
-
-// whereSet adds a condition unless its value is zero.
-func whereSet[T comparable](query *bun.SelectQuery, condition string, value T) {
-	if value != *new(T) {
-		query.Where(condition, value)
-	}
-}

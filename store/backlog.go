@@ -25,7 +25,7 @@ type Queue struct {
 // Backlog counts it, in a time that grows with the backlog and not with history.
 func (s *Store) Backlog(ctx context.Context, now time.Time) (Backlog, error) {
 	b := Backlog{Unfinished: map[jobs.ExecutionStatus]int64{}}
-	for _, status := range []jobs.ExecutionStatus{jobs.ExecutionPending, jobs.ExecutionInProgress, jobs.ExecutionListening, jobs.ExecutionPaused} {
+	for _, status := range jobs.ActiveStatuses() {
 		var count int64
 		// SQLite uses a partial index only if its condition is spelled out.
 		if err := s.reader.NewRaw(`SELECT COUNT(*) FROM executions WHERE status <> 'completed' AND status = ?`, status).Scan(ctx, &count); err != nil {

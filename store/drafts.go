@@ -88,20 +88,3 @@ func (s *Store) DeleteDraft(ctx context.Context, key, revision string) (bool, er
 	deleted, err := affected(s.writer.NewDelete().Model(&draftRow{Key: key}).WherePK().Where("revision = ?", revision).Exec(ctx))
 	return deleted > 0, s.wrap("deleting the draft of "+key, err)
 }
-
-// Version is one published version of a workflow.
-type Version struct {
-	Number    int
-	CreatedAt time.Time
-}
-
-// Versions lists up to limit of a workflow's versions below the given one, the newest first.
-func (s *Store) Versions(ctx context.Context, key string, below, limit int) (list []Version, _ error) {
-	var rows []versionRow
-	err := s.reader.NewSelect().Model(&rows).Column("version", "created_at").
-		Where("workflow = ? AND version < ?", key, below).OrderExpr("version DESC").Limit(int64(limit)).Scan(ctx)
-	for _, row := range rows {
-		list = append(list, Version{row.Version, timeOf(row.CreatedAt)})
-	}
-	return list, s.wrap("listing versions", err)
-}

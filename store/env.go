@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"crypto/sha256"
-	"database/sql"
 	"encoding/hex"
 	"fmt"
 	"time"
@@ -56,11 +55,7 @@ func (s *Store) SetEnv(ctx context.Context, variable Variable) error {
 // DeleteEnv removes a variable. If it was a secret, its value stays masked.
 func (s *Store) DeleteEnv(ctx context.Context, name string) error {
 	return s.changeCatalog(ctx, "variable "+name, func(tx bun.Tx, _ int64) error {
-		deleted, err := affected(tx.NewDelete().Model(&envRow{Name: name}).WherePK().Exec(ctx))
-		if err == nil && deleted == 0 {
-			return sql.ErrNoRows
-		}
-		return err
+		return orNoRows(tx.NewDelete().Model(&envRow{Name: name}).WherePK().Exec(ctx))
 	})
 }
 

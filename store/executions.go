@@ -101,15 +101,11 @@ func (s *Store) executionRows(ctx context.Context, filter ExecutionFilter) (list
 }
 
 func (f ExecutionFilter) apply(query *bun.SelectQuery) *bun.SelectQuery {
-	if f.Workflow != "" {
-		query.Where("workflow = ?", f.Workflow)
-	}
+	whereSet(query, "workflow = ?", f.Workflow)
 	if len(f.IDs) > 0 {
 		query.Where("id IN (?)", bun.List(f.IDs))
 	}
-	if f.Parent != "" {
-		query.Where("parent_id = ?", f.Parent)
-	}
+	whereSet(query, "parent_id = ?", f.Parent)
 	if len(f.Statuses) > 0 {
 		query.Where("status IN (?)", bun.List(f.Statuses))
 		if !slices.Contains(f.Statuses, jobs.ExecutionCompleted) {
@@ -119,12 +115,8 @@ func (f ExecutionFilter) apply(query *bun.SelectQuery) *bun.SelectQuery {
 	for name, value := range f.Tags {
 		query.Where("id IN (SELECT execution_id FROM execution_tags WHERE name = ? AND value = ?)", name, value)
 	}
-	if !f.Since.IsZero() {
-		query.Where("created_at >= ?", micros(f.Since))
-	}
-	if !f.Until.IsZero() {
-		query.Where("created_at < ?", micros(f.Until))
-	}
+	whereSet(query, "created_at >= ?", micros(f.Since))
+	whereSet(query, "created_at < ?", micros(f.Until))
 	if after := micros(f.After.CreatedAt); after != 0 {
 		query.Where("created_at <= ?0 AND (created_at < ?0 OR id < ?1)", after, f.After.ID)
 	}

@@ -50,10 +50,3 @@ func (s *Store) createKey(ctx context.Context, config Config) (err error) {
 	}
 	return err
 }
-
-func affected(result sql.Result, err error) (int64, error) {
-	if err != nil {
-		return 0, err
-	}
-	return result.RowsAffected()
-}

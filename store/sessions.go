@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"time"
 
 	"github.com/uptrace/bun"
@@ -29,11 +28,8 @@ func (s *Store) CreateTokenSession(ctx context.Context, digest, tokenDigest stri
 
 func (s *Store) createSession(ctx context.Context, now time.Time, insert string, args ...any) error {
 	return s.wrap("opening a session", s.writer.RunInTx(ctx, nil, func(ctx context.Context, tx bun.Tx) error {
-		inserted, err := affected(tx.ExecContext(ctx, insert, args...))
-		if err != nil {
+		if err := orNoRows(tx.ExecContext(ctx, insert, args...)); err != nil {
 			return err
-		} else if inserted == 0 {
-			return sql.ErrNoRows
 		}
 		return s.forgetExpired(ctx, tx, "sessions", now)
 	}))

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"time"
 
@@ -37,11 +36,7 @@ func (s *Store) SetSource(ctx context.Context, source Source) error {
 // DeleteSource removes a source.
 func (s *Store) DeleteSource(ctx context.Context, name string) error {
 	return s.changeCatalog(ctx, "source "+name, func(tx bun.Tx, _ int64) error {
-		deleted, err := affected(tx.NewDelete().Model(&sourceRow{Name: name}).WherePK().Exec(ctx))
-		if err == nil && deleted == 0 {
-			return sql.ErrNoRows
-		}
-		return err
+		return orNoRows(tx.NewDelete().Model(&sourceRow{Name: name}).WherePK().Exec(ctx))
 	})
 }
 

@@ -2,7 +2,6 @@ package store
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/processor"
@@ -42,9 +41,8 @@ var closeJobTasks = &statement{
 func attachTask(w *write, e *encoder, exit *processor.Exit, attached processor.Attached) {
 	switch a := attached.Attachment.(type) {
 	case *jobs.Task:
-		// Masked before it is cut, or the cut could leave half of a secret showing.
 		title, _ := e.packer.Masker.Text(a.Title)
-		title = fmt.Sprintf("%.*s", maxTitleRunes, strings.ReplaceAll(title, "\x00", "\uFFFD"))
+		title = Text(title, maxTitleRunes)
 		w.rest.add(insertTask, []any{
 			w.id, micros(exit.Execution.CreatedAt), int64(attached.Job), int64(attached.Ticket), exit.Execution.Workflow, attached.Node,
 			a.ID, string(a.Kind), string(a.Status), title,

@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/uptrace/bun"
@@ -108,7 +107,7 @@ func (s *Store) DeleteWorkflow(ctx context.Context, key string) error {
 	err := s.changeCatalog(ctx, "workflow "+key, func(tx bun.Tx, revision int64) error {
 		// The first test of status is what lets the partial index serve.
 		err := tx.NewRaw("SELECT count(*) FROM executions WHERE status <> 'completed' AND status IN (?) AND workflow = ?",
-			bun.List(slices.DeleteFunc(slices.Clone(jobs.ExecutionStatuses()), jobs.ExecutionStatus.Final)), key).Scan(ctx, &unfinished.Count)
+			bun.List(jobs.ActiveStatuses()), key).Scan(ctx, &unfinished.Count)
 		if err != nil || unfinished.Count > 0 {
 			return cmp.Or(err, error(&unfinished))
 		}
@@ -161,4 +160,21 @@ func (s *Store) Definition(ctx context.Context, key string, version int) (*nodes
 		return nil, fmt.Errorf("%s is damaged: %s", doing, problems.Error())
 	}
 	return file.Workflow, nil
+}
+
+// Version is one published version of a workflow.
+type Version struct {
+	Number    int
+	CreatedAt time.Time
+}
+
+// Versions lists up to limit of a workflow's versions below the given one, the newest first.
+func (s *Store) Versions(ctx context.Context, key string, below, limit int) (list []Version, _ error) {
+	var rows []versionRow
+	err := s.reader.NewSelect().Model(&rows).Column("version", "created_at").
+		Where("workflow = ? AND version < ?", key, below).OrderExpr("version DESC").Limit(int64(limit)).Scan(ctx)
+	for _, row := range rows {
+		list = append(list, Version{row.Version, timeOf(row.CreatedAt)})
+	}
+	return list, s.wrap("listing versions", err)
 }

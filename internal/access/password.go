@@ -14,8 +14,8 @@ import (
 
 // The bounds on a password's length, in characters.
 const (
-	MinPassword = 10
-	MaxPassword = 256
+	minPassword = 10
+	maxPassword = 256
 )
 
 const (
@@ -28,8 +28,8 @@ var ErrBusy = errors.New("too many passwords are being checked")
 
 // CheckPassword says why a text will not do as a password, if it will not.
 func CheckPassword(password string) error {
-	if length := utf8.RuneCountInString(password); length < MinPassword || length > MaxPassword {
-		return fmt.Errorf("a password has from %d to %d characters", MinPassword, MaxPassword)
+	if length := utf8.RuneCountInString(password); length < minPassword || length > maxPassword {
+		return fmt.Errorf("a password has from %d to %d characters", minPassword, maxPassword)
 	}
 	return nil
 }

@@ -20,7 +20,7 @@ import (
 
 // The limits of one message.
 const (
-	MaxRecipients = 1000
+	maxRecipients = 1000
 	// maxField bounds an address with its name, a file's name and a content type,
 	// so that each fits on a header's line.
 	maxField   = 320
@@ -111,8 +111,8 @@ func (m Message) address(msg *gomail.Msg) error {
 	switch count := len(m.To) + len(m.Cc) + len(m.Bcc); {
 	case count == 0:
 		return errors.New("the mail has no recipient")
-	case count+len(m.ReplyTo) > MaxRecipients:
-		return fmt.Errorf("the mail has %d addresses, and the limit is %d; send it in a loop", count+len(m.ReplyTo), MaxRecipients)
+	case count+len(m.ReplyTo) > maxRecipients:
+		return fmt.Errorf("the mail has %d addresses, and the limit is %d; send it in a loop", count+len(m.ReplyTo), maxRecipients)
 	}
 	for _, field := range []struct {
 		name   string

@@ -30,7 +30,7 @@ const (
 	turnLength = 5 * time.Second
 )
 
-var errRowTooLarge = fmt.Errorf("the row is larger than the limit of %d MiB", MaxResultSize>>20)
+var errRowTooLarge = fmt.Errorf("the row is larger than the limit of %d MiB", maxResultSize>>20)
 
 // Change is a committed change to one row.
 type Change struct {
@@ -112,7 +112,7 @@ func (s *Source) changes(ctx context.Context, q querier, watch Watch) (changes [
 		table = &Table{}
 	}
 	bounded := func(row string) string {
-		return fmt.Sprintf("CASE WHEN length(%s) <= %d THEN %[1]s END", row, MaxResultSize)
+		return fmt.Sprintf("CASE WHEN length(%s) <= %d THEN %[1]s END", row, maxResultSize)
 	}
 	rows, err := q.QueryContext(ctx, fmt.Sprintf("SELECT id, token, event, coalesce(chain, ''), %s, %s FROM %s WHERE watch = '%s' ORDER BY id LIMIT %d",
 		bounded("new_row"), bounded("old_row"), s.outbox.sql, watch.ID(), batchSize))
@@ -121,7 +121,7 @@ func (s *Source) changes(ctx context.Context, q querier, watch Watch) (changes [
 	}
 	defer rows.Close()
 	reader, size := s.rowReader(table), 0
-	for size < MaxResultSize && rows.Next() {
+	for size < maxResultSize && rows.Next() {
 		var change Change
 		var chain string
 		var after, before sql.RawBytes
@@ -133,7 +133,7 @@ func (s *Source) changes(ctx context.Context, q querier, watch Watch) (changes [
 		reader.fill(&change, after, before)
 		changes = append(changes, change)
 	}
-	return changes, len(changes) == batchSize || size >= MaxResultSize, rows.Err()
+	return changes, len(changes) == batchSize || size >= maxResultSize, rows.Err()
 }
 
 // acknowledge takes changes out of the outbox. It goes by their ids and not by the

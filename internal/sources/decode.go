@@ -16,8 +16,8 @@ import (
 	"github.com/trellis-workflow/trellis/variables"
 )
 
-// ErrTooLarge refuses rows that pass MaxResultSize.
-var ErrTooLarge = fmt.Errorf("the rows are larger than the limit of %d MiB; ask for fewer rows or columns", MaxResultSize>>20)
+// ErrTooLarge refuses rows that are too large to be a result.
+var ErrTooLarge = fmt.Errorf("the rows are larger than the limit of %d MiB; ask for fewer rows or columns", maxResultSize>>20)
 
 // decode turns what a driver or a trigger gave into a value.
 func (t columnType) decode(raw any) (any, error) {
@@ -130,7 +130,7 @@ func (s *Source) scan(rows *sql.Rows, table *Table, limit int) (list []any, more
 		}
 		row := make(map[string]any, len(names))
 		for i, name := range names {
-			if size += len(name) + sizeOf(raw[i]); size > MaxResultSize {
+			if size += len(name) + sizeOf(raw[i]); size > maxResultSize {
 				return nil, false, ErrTooLarge
 			}
 			if data, ok := raw[i].([]byte); ok && s.Kind == SQLite {

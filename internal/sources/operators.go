@@ -124,8 +124,8 @@ func listReach(operand any) reach {
 // forEach writes a test for each value of an operand that may be a list.
 func forEach[T any](operand any, write func(any) (T, error)) ([]T, error) {
 	values := listOf(operand)
-	if len(values) > MaxRows {
-		return nil, fmt.Errorf("a list may have at most %d values", MaxRows)
+	if len(values) > maxRows {
+		return nil, fmt.Errorf("a list may have at most %d values", maxRows)
 	}
 	written := make([]T, len(values))
 	for i, value := range values {

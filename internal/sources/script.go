@@ -9,7 +9,7 @@ import (
 	"slices"
 )
 
-var errTooManyRows = fmt.Errorf("the statement gives more than the limit of %d rows; add a LIMIT, and read the rest in a loop", MaxRows)
+var errTooManyRows = fmt.Errorf("the statement gives more than the limit of %d rows; add a LIMIT, and read the rest in a loop", maxRows)
 
 // Script is SQL as its author wrote it: statements with :name parameters.
 type Script struct {
@@ -88,7 +88,7 @@ func (s *Session) run(ctx context.Context, script *Script, params map[string]any
 		s.altered = s.altered || next.mayAlter()
 		more := false
 		if next.givesRows() {
-			rows, more, err = s.query(ctx, text, b.args, nil, MaxRows)
+			rows, more, err = s.query(ctx, text, b.args, nil, maxRows)
 			count = len(rows)
 		} else {
 			rows = []any{}

@@ -19,8 +19,8 @@ import (
 
 // Limits on what one statement gives back.
 const (
-	MaxRows       = 10_000
-	MaxResultSize = 16 << 20
+	maxRows       = 10_000
+	maxResultSize = 16 << 20
 )
 
 const (

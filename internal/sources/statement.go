@@ -151,8 +151,8 @@ func (s *statement) render(b *builder, params map[string]any) (string, error) {
 		case !given:
 			return "", missingParameter(name)
 		case isList && alone && s.at(i-2).is("IN"):
-			if len(list) > MaxRows || slices.ContainsFunc(list, isStructure) {
-				return "", fmt.Errorf("params.%s: IN takes a list of at most %d plain values", name, MaxRows)
+			if len(list) > maxRows || slices.ContainsFunc(list, isStructure) {
+				return "", fmt.Errorf("params.%s: IN takes a list of at most %d plain values", name, maxRows)
 			}
 			first, negated := i-2, s.at(i-3).is("NOT")
 			if negated {

@@ -18,8 +18,8 @@ type (
 	Progress    = store.Progress
 )
 
-// MaxStretches bounds the stretches of time that Counts divides a period into.
-const MaxStretches = 500
+// maxStretches bounds the stretches of time that Counts divides a period into.
+const maxStretches = 500
 
 // Nodes sums an execution's jobs up by node.
 func (e *Engine) Nodes(ctx context.Context, id string) ([]NodeSummary, error) {
@@ -59,8 +59,8 @@ func (e *Engine) Counts(ctx context.Context, filter ExecutionFilter, stretch tim
 	if stretch == 0 {
 		stretch = period
 	}
-	if stretch < time.Second || period/stretch > MaxStretches {
-		return nil, invalid("by", "a stretch is at least a second, and the period may hold at most %d", MaxStretches)
+	if stretch < time.Second || period/stretch > maxStretches {
+		return nil, invalid("by", "a stretch is at least a second, and the period may hold at most %d", maxStretches)
 	}
 	return e.store.Counts(ctx, filter, stretch)
 }

@@ -112,7 +112,7 @@ func (e *Engine) deliverEvent(ctx context.Context, event *Event, match events.Ma
 	}
 	triggerHost{e, events.Type}.Report(ctx, match.Subscription, err)
 	if err != nil {
-		delivery.Failure, _ = e.catalog.view().masker.Text(err.Error())
+		delivery.Failure = e.Mask(err.Error())
 	}
 	return delivery, nil
 }

@@ -17,8 +17,8 @@ import (
 	"github.com/trellis-workflow/trellis/store"
 )
 
-// MinKeyLength is the length of the shortest key that RotateKey takes.
-const MinKeyLength = 16
+// minKeyLength is the length of the shortest key that RotateKey takes.
+const minKeyLength = 16
 
 // RotateKey replaces the key that protects the config's database, which engines
 // may be using: they go on working, and stored secrets and callback URLs stay
@@ -33,8 +33,8 @@ func RotateKey(ctx context.Context, config Config, next string) error {
 		return errors.New("there is no database, and no data folder")
 	case next == "" && config.Key != "":
 		return errors.New("the key is in TRELLIS_KEY, so set TRELLIS_NEW_KEY to the long random text that is to replace it")
-	case next != "" && (len(next) < MinKeyLength || next != strings.TrimSpace(next)):
-		return fmt.Errorf("the new key must have at least %d characters, and no space at either end", MinKeyLength)
+	case next != "" && (len(next) < minKeyLength || next != strings.TrimSpace(next)):
+		return fmt.Errorf("the new key must have at least %d characters, and no space at either end", minKeyLength)
 	case next != "" && next == config.Key:
 		return errors.New("the new key is the same as the old one")
 	}

@@ -85,14 +85,21 @@ func (s *server) getStats(c *call) (err error) {
 }
 
 func (s *server) followExecutions(c *call) error {
+	id := c.query.text("execution")
+	if id != "" { // the workflow that let the caller in need not be this execution's
+		if err := s.reachesExecution(c, id); err != nil {
+			return err
+		}
+	}
 	defer s.streams.Add(-1)
 	if s.streams.Add(1) > maxStreams {
 		return engine.ErrOverloaded
 	}
 	ctx, cancel := context.WithTimeout(c.r.Context(), streamLife)
 	defer cancel()
+	defer c.limitNextWrite() // the end of the stream is a write too
 	begun := false
-	for changed, err := range s.engine.Follow(ctx, c.query.text("execution"), engine.ExecutionFilter{Workflow: c.query.text("workflow")}) {
+	for changed, err := range s.engine.Follow(ctx, id, engine.ExecutionFilter{Workflow: c.query.text("workflow")}) {
 		switch {
 		case err != nil && !begun:
 			return err
@@ -106,6 +113,7 @@ func (s *server) followExecutions(c *call) error {
 			updates[i] = client.Update{ID: progress.ID, Status: progress.Status}
 		}
 		data, _ := json.Marshal(updates) // stored ids are valid text
+		c.limitNextWrite()
 		if _, err := fmt.Fprintf(c.w, "data: %s\n\n", data); err != nil || c.r.Method == http.MethodHead {
 			break
 		}
