@@ -116,9 +116,16 @@ linters:
             - pkg: github.com/trellis-workflow/trellis/api
             - pkg: github.com/trellis-workflow/trellis/internal/cli
             - pkg: github.com/trellis-workflow/trellis/web
+        engine-parts:
+          files: ["${config-path}/engine/*/**", "!$test"]
+          deny:
+            - pkg: github.com/trellis-workflow/trellis/engine$
+              desc: the engine assembles its parts, and gives each what it needs
         api:
           files: ["${config-path}/api/**", "!$test"]
           deny:
+            - pkg: github.com/trellis-workflow/trellis/store
+              desc: go through the engine
             - pkg: github.com/trellis-workflow/trellis/internal/cli
         no-sql:
           files:
