@@ -25,6 +25,10 @@ func TestAmbiguousValuesNameTheLineTheCauseAndTheMend(t *testing.T) {
 		{"{{input.x}}/orders", "line 6:", "unquoted {{", "quotes"},
 		{"[1, 010]", "line 6: nodes[0].config.v[1]:", "number or text", `"010"`},
 		{"+15550100", "line 6:", "number or text", `"+15550100"`},
+		{"Order #<<input.id>> is late", "line 6: nodes[0].config.v:", "as a comment", "whole value in quotes"},
+		{"Posted in #sales by {{input.name}}", "line 6:", "as a comment", "whole value in quotes"},
+		{"#general", "line 6:", "drops #general as a comment", "space after its #"},
+		{"#ff0000\n      w: 1", "line 6:", "drops #ff0000 as a comment", "whole value in quotes"},
 		{"0x1F", "line 6:", "number or text", `"0x1F"`},
 		{"1_000", "line 6:", "number or text", "plain decimal digits"},
 		{"-.inf", "line 6:", "not a number that JSON can hold", "finite"},
@@ -217,4 +221,11 @@ nodes:
 	// Output:
 	// line 5: nodes[0].type: unknown type outptu; did you mean output?
 	// line 6: nodes[0].timout: unknown field timout; did you mean timeout?
+}
+
+func TestOrdinaryCommentsAreNoProblem(t *testing.T) {
+	for _, value := range []string{"a # was <<input.id>>", "1h #1 hour", "a #note", "# none", "#not set yet", `"a" #<<input.id>>`, "#note\n        a: 1"} {
+		_, problems := nodes.Parse([]byte(withValue(value)))
+		require.Empty(t, problems, value)
+	}
 }

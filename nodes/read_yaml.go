@@ -96,6 +96,9 @@ func (r *yamlReader) value(node *yaml.Node) value {
 		v = r.object(node)
 	case node.Style&^yaml.TaggedStyle == 0:
 		v = plainScalar(node.Value)
+		if cutPlaceholder.MatchString(node.LineComment) {
+			v = cutByComment(node.LineComment)
+		}
 	default:
 		v = value{kind: kindText, text: node.Value}
 	}
@@ -139,6 +142,8 @@ func (r *yamlReader) object(node *yaml.Node) value {
 		case flow && isBlank(valueNode):
 			field = broken(mention(key.text)+" has no value",
 				"inside { }, put a space after each colon, quotes around text with a comma, and null for nothing")
+		case isBlank(valueNode) && cutValue.MatchString(keyNode.LineComment+valueNode.LineComment):
+			field = cutByComment(keyNode.LineComment + valueNode.LineComment)
 		case key.text == "<<" && keyNode.Style == 0:
 			if merge >= 0 {
 				field = broken("the merge key << is repeated", "merge several objects with <<: [*a, *b]")

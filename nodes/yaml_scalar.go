@@ -15,6 +15,10 @@ var (
 	// YAML's versions read differently: 010, +15550100, 0x1F, 1_000.
 	oddNumber = regexp.MustCompile(`^[-+]?(0x[\da-fA-F]+|0o[0-7]+|0b[01]+|(\d[\d_]*(\.[\d_]*)?|\.\d+)([eE][-+]?\d+)?)$`)
 	notFinite = regexp.MustCompile(`^([-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`)
+	// cutPlaceholder is a comment that reads as the rest of a text, as in Order #<<input.id>>,
+	// and cutValue one that reads as the whole of a value, as in channel: #general.
+	cutPlaceholder = regexp.MustCompile(`^#([^\s#].*)?(<<|\{\{)`)
+	cutValue       = regexp.MustCompile(`^#([\pL\d][\pL\d_-]*\s*$|([^\s#].*)?(<<|\{\{))`)
 )
 
 // plainScalar reads unquoted text by YAML 1.2's core schema, in which dates, yes,
@@ -44,6 +48,10 @@ func ambiguous(text, cause, mend string) value {
 		Message:    mention(text) + cause,
 		Suggestion: mend + `, or quote it to mean text: "` + mention(text) + `"`,
 	}}
+}
+
+func cutByComment(comment string) value {
+	return broken("YAML drops "+mention(comment)+" as a comment", "put the whole value in quotes or, if it is a comment, a space after its #")
 }
 
 // numberAsJSON spells a number of kindNumber as JSON does.
