@@ -70,7 +70,7 @@ func (l *loop) Prepare(instructions.Site) error {
 	}
 	if target, constant := l.Target.Constant(); constant {
 		if _, _, err := itemsOf(target); err != nil {
-			return instructions.Invalid("target", "%v", err)
+			return instructions.Invalid("target", "%v; to read a variable, write it as <<input.lines>>", err)
 		}
 	}
 	return nil

@@ -154,11 +154,22 @@ func (l *lowering) identifier(n *ast.IdentifierNode) ast.Node {
 	return l.refuse("unknown name "+excerpt(n.Value), suggestion)
 }
 
+// IsRoot reports whether a path may begin with word.
+func IsRoot(word string) bool {
+	_, is := rootNamed(word)
+	return is
+}
+
 // suggestRoot names the root that a word was probably meant to be, if any.
 func suggestRoot(word string) string {
 	word = strings.TrimPrefix(word, "$")
-	if lower := strings.ToLower(word); lower == "job" || strings.HasPrefix(lower, "jobs") {
+	switch lower := strings.ToLower(word); {
+	case strings.HasPrefix(lower, "jobs"), lower == "job", lower == "steps", lower == "nodes":
 		return "did you mean " + string(Jobs) + "?"
+	case lower == "secrets":
+		return "did you mean " + string(Env) + "?"
+	case lower == "item":
+		return "a loop's item is scopes.<key>.item, with the loop's key"
 	}
 	return nodes.Suggest(word, rootNames)
 }

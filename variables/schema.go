@@ -33,6 +33,9 @@ func CompileSchema(document any) (*Schema, error) {
 	if problems != nil {
 		return nil, problems
 	}
+	if problems := schemaSlips(document, ""); problems != nil {
+		return nil, problems
+	}
 	compiled, err := compileResource(newCompiler(), resource)
 	switch {
 	case err != nil:

@@ -63,6 +63,9 @@ func TestWrongPlaceholdersAreRefused(t *testing.T) {
 		<<inptu.id>> => refused: did you mean input?
 		<<Input.id>> => refused: did you mean input?
 		<<jobs.x>> => refused: did you mean jobsMapByNodeKey?
+		<<steps.x.body>> => refused: did you mean jobsMapByNodeKey?
+		<<secrets.KEY>> => refused: did you mean env?
+		<<item.sku>> => refused: scopes.<key>.item
 		<<$scope.x.item>> => refused: did you mean scopes?
 	`)
 }
