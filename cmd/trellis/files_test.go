@@ -71,7 +71,9 @@ func TestApplySavesTheWorkflowFilesUnderAFolder(t *testing.T) {
 	require.Equal(t, first+": saved echo as version 2\n"+second+": fails is unchanged, at version 1\n", result.Stdout)
 	require.Contains(t, result.Stderr, "bad.json:1:1: key: ")
 
-	require.Regexp(t, `^KEY +VERSION +SAVED +TITLE\necho +2 .* Echo\nfails +1 .*\n$`, succeed(t, server.Command("workflows")))
+	require.Equal(t, "disabled fails\n", succeed(t, server.Command("workflows", "disable", "fails")))
+	require.Regexp(t, `^KEY +VERSION +STATE +SAVED +TITLE\necho +2 +enabled .* Echo\nfails +1 +disabled .*\n$`, succeed(t, server.Command("workflows")))
+	require.True(t, decode[client.Workflow](t, succeed(t, server.Command("workflows", "enable", "fails", "--json"))).Enabled)
 }
 
 func TestApplyRefusesTwoFilesWithOneKey(t *testing.T) {

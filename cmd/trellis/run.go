@@ -30,6 +30,7 @@ is 0 only if it completed. Ctrl-C cancels it.`,
 	cli.InputFlag(flags, &input)
 	cli.PairsFlag(flags, &options.Env, "env", "set env.NAME to a text, as `NAME=VALUE`")
 	cli.PairsFlag(flags, &options.Sources, "source", "add a data source, as `NAME=URL`")
+	flags.StringArrayVar(&options.With, "with", nil, "a workflow `file`, or a folder of them, that subflow nodes may call; may be repeated")
 	cli.MailFlags(flags, &options.SMTP, &options.MailFrom)
 	cli.AllowHostsFlag(flags, &options.AllowHosts)
 	pluginsFlag(cmd, &options.Plugins)

@@ -106,3 +106,16 @@ func TestRunReachesAPrivateHostFromDataOnlyIfAllowed(t *testing.T) {
 	service.Next().Reply(http.StatusOK, `{}`)
 	require.Zero(t, run.Wait().Status)
 }
+
+func TestRunCallsTheWorkflowsThatItIsGiven(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	parent := write(t, folder, "parent.yaml", `{key: parent, nodes: [
+  {key: call, type: subflow, config: {workflow: echo, input: {n: 7}}},
+  {key: out, type: output, config: {value: <<jobsMapByNodeKey.call.n>>}}]}`)
+	write(t, folder, "echo.yaml", echo)
+	require.JSONEq(t, "7", string(decode[client.Execution](t, succeed(t, servertest.Command(t, "run", parent, "--with", folder))).Output))
+
+	write(t, folder, "other.yaml", "{title: Other, "+echo[1:])
+	require.Contains(t, refuse(t, servertest.Command(t, "run", parent, "--with", folder)), "both have the key echo")
+}

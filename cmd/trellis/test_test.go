@@ -16,7 +16,9 @@ func TestCasesFromFiles(t *testing.T) {
 	require.Contains(t, succeed(t, servertest.Command(t, "test", examples)), "ok    ")
 
 	folder := t.TempDir()
-	write(t, folder, "w.yaml", "key: w\nnodes: [{key: out, type: output, config: {value: <<env.N + input.n>>}}]")
+	workflow := write(t, folder, "w.yaml", "key: w\nnodes: [{key: out, type: output, config: {value: <<env.N + input.n>>}}]")
+	elsewhere := write(t, t.TempDir(), "a.test.yaml", "{workflow: '"+workflow+"', env: {N: 1}, cases: [{input: {n: 4}, expect: {output: 5}}]}")
+	require.Contains(t, succeed(t, servertest.Command(t, "test", elsewhere)), "ok    ")
 	write(t, folder, "w.test.yaml", `
 env: {N: 1}
 cases:

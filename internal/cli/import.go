@@ -28,7 +28,7 @@ func ImportNocoBase(cmd *cobra.Command, path string) error {
 	}
 
 	if imported.Disabled {
-		const message = "it was disabled, which a file cannot say: its triggers fire once it is applied"
+		const message = "it was disabled, which a file cannot say: its triggers fire once it is applied, until trellis workflows disable"
 		imported.Warnings = append(imported.Warnings, nocobase.Warning{Message: message})
 	}
 	for _, warning := range imported.Warnings {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -27,6 +28,8 @@ type RunOptions struct {
 	AllowHosts     []string
 	SMTP, MailFrom string
 	Plugins        string
+	// With holds the files and folders of the workflows that it may call.
+	With []string
 	// Jobs prints the jobs too.
 	Jobs bool
 }
@@ -34,9 +37,10 @@ type RunOptions struct {
 // run is one execution of a file, on an engine in memory.
 type run struct {
 	RunOptions
-	cmd      *cobra.Command
-	file     *file
-	progress *display.Progress
+	cmd *cobra.Command
+	// workflows holds the one to run, and after it those that it may call.
+	workflows []*nodes.Workflow
+	progress  *display.Progress
 	// announced holds the callback URLs that have been printed. It is nil for a
 	// workflow that takes none.
 	announced map[string]bool
@@ -46,7 +50,12 @@ type run struct {
 // end of the command's context cancels it. It fails unless the execution completed.
 func Run(cmd *cobra.Command, path string, options RunOptions) error {
 	ctx := context.WithoutCancel(cmd.Context())
-	r := &run{RunOptions: options, cmd: cmd, file: readFile(path), progress: display.StartProgress(cmd.ErrOrStderr())}
+	others, err := readFiles(options.With)
+	if err != nil {
+		return fmt.Errorf("--with: %w", err)
+	}
+	files := append([]*file{readFile(path)}, others...)
+	r := &run{RunOptions: options, cmd: cmd, progress: display.StartProgress(cmd.ErrOrStderr())}
 	defer r.progress.Stop()
 	config := engine.Config{
 		AllowHosts: options.AllowHosts,
@@ -56,18 +65,34 @@ func Run(cmd *cobra.Command, path string, options RunOptions) error {
 		Logger:     slog.New(slog.NewTextHandler(r.progress, &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}
 	return server.WithEngine(ctx, config, func(eng *engine.Engine) error {
-		workflow := r.file.validate(eng)
-		if workflow == nil {
-			r.file.writeProblems(r.progress)
-			return problemsFound(len(r.file.Problems))
+		if err := r.load(eng, files); err != nil {
+			return err
 		}
-		if !takesCallbacks(workflow, eng.Instructions()) {
+		if !slices.ContainsFunc(r.workflows, func(w *nodes.Workflow) bool { return takesCallbacks(w, eng.Instructions()) }) {
 			return r.execute(ctx, eng)
 		}
 		// An engine is told its URL as it opens, so this takes another.
 		r.announced = map[string]bool{}
 		return server.WithCallbacks(ctx, config, func(eng *engine.Engine) error { return r.execute(ctx, eng) })
 	})
+}
+
+// load validates the files. A folder may well hold the first one again.
+func (r *run) load(eng *engine.Engine, files []*file) error {
+	byKey := map[string]*file{}
+	for _, f := range files {
+		if f.validate(eng) == nil {
+			f.writeProblems(r.progress)
+			return problemsFound(len(f.Problems))
+		}
+		if first := byKey[f.Key]; first == nil {
+			parsed, _ := nodes.Parse(f.data) // it has been validated
+			byKey[f.Key], r.workflows = f, append(r.workflows, parsed.Workflow)
+		} else if !bytes.Equal(first.data, f.data) {
+			return fmt.Errorf("%s and %s both have the key %s", first.Path, f.Path, f.Key)
+		}
+	}
+	return nil
 }
 
 func takesCallbacks(workflow *nodes.Workflow, types []instructions.Description) bool {
@@ -85,22 +110,22 @@ func (r *run) execute(ctx context.Context, eng *engine.Engine) error {
 			return fmt.Errorf("--env %s: %w", name, err)
 		}
 	}
-	// Without its triggers, which would start more executions and leave things in a source.
-	parsed, _ := nodes.Parse(r.file.data) // it has been validated
-	parsed.Workflow.Triggers = nil
-	definition, err := parsed.Workflow.JSON()
-	if err == nil {
-		_, _, err = eng.Publish(ctx, definition)
-	}
-	if err != nil {
-		return err
+	for _, workflow := range r.workflows {
+		workflow.Triggers = nil // they would start more executions, and leave things in a source
+		definition, err := workflow.JSON()
+		if err == nil {
+			_, _, err = eng.Publish(ctx, definition)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	for name, url := range r.Sources {
 		if _, err := eng.SetSource(ctx, name, url); err != nil {
 			return fmt.Errorf("--source %s: %w", name, err)
 		}
 	}
-	started, err := eng.Start(r.cmd.Context(), engine.StartRequest{Workflow: r.file.Key, Input: r.Input})
+	started, err := eng.Start(r.cmd.Context(), engine.StartRequest{Workflow: r.workflows[0].Key, Input: r.Input})
 	if err != nil {
 		return err
 	}

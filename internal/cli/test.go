@@ -28,7 +28,7 @@ type TestOptions struct{ Engine engine.Config }
 
 // suite is a file of test cases.
 type suite struct {
-	// Workflow is a path from the file's folder. By default it is the file's own name, less ".test".
+	// Workflow is a path, absolute or from the file's folder. By default it is the file's own name, less ".test".
 	Workflow string           `json:"workflow"`
 	Env      jsontext.Value   `json:"env"`
 	Cases    []jsontext.Value `json:"cases"`
@@ -110,7 +110,10 @@ func runSuite(ctx context.Context, eng *engine.Engine, path string) (verdicts []
 	if s.Workflow == "" {
 		s.Workflow = strings.Replace(filepath.Base(path), ".test.", ".", 1)
 	}
-	workflow := readFile(filepath.Join(filepath.Dir(path), s.Workflow))
+	if !filepath.IsAbs(s.Workflow) {
+		s.Workflow = filepath.Join(filepath.Dir(path), s.Workflow)
+	}
+	workflow := readFile(s.Workflow)
 	definition := workflow.validate(eng)
 	if definition == nil {
 		return nil, fmt.Errorf("%s: %w", workflow.Path, workflow.Problems)

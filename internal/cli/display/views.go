@@ -84,9 +84,13 @@ func Jobs(w io.Writer, jobs []client.Job) error {
 
 // Workflows writes a table of workflows.
 func Workflows(w io.Writer, workflows []client.Workflow) error {
-	t := table{{"KEY", "VERSION", "SAVED", "TITLE"}}
+	t := table{{"KEY", "VERSION", "STATE", "SAVED", "TITLE"}}
 	for _, workflow := range workflows {
-		t.add(workflow.Key, strconv.Itoa(workflow.Version), moment(workflow.UpdatedAt), shorten(workflow.Title, cellLimit))
+		state := "disabled"
+		if workflow.Enabled {
+			state = "enabled"
+		}
+		t.add(workflow.Key, strconv.Itoa(workflow.Version), state, moment(workflow.UpdatedAt), shorten(workflow.Title, cellLimit))
 	}
 	return t.write(w)
 }
