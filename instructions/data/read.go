@@ -1,19 +1,24 @@
 package data
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/trellis-workflow/trellis/instructions"
 	"github.com/trellis-workflow/trellis/internal/sources"
 )
 
+// maxRows is the greatest limit, as its tag says.
+const maxRows = 10_000
+
 func defineQuery(t target) instructions.Instruction {
 	return instructions.Define(describe(instructions.Description{
 		Type:    "query",
 		Title:   "Query rows",
 		Summary: "Gives the first row that matches, or null. With multiple it gives {rows, truncated}.",
-	}), query{selection: selection{target: t}, Limit: 1000})
+	}), query{selection: selection{target: t}})
 }
 
 type query struct {
@@ -21,7 +26,7 @@ type query struct {
 	Columns     []string `json:"columns,omitempty" title:"Columns" widget:"columns" doc:"The columns to read. By default, all."`
 	Sort        []string `json:"sort,omitempty" title:"Sort" doc:"Columns to sort by, with - before one for descending order. The primary key breaks ties."`
 	Multiple    bool     `json:"multiple,omitzero" title:"Several rows" doc:"Give {rows, truncated}, where truncated says that more rows match than the limit."`
-	Limit       int      `json:"limit" title:"Limit" minimum:"1" maximum:"10000" doc:"With multiple, the most rows to give."`
+	Limit       int      `json:"limit,omitzero" title:"Limit" minimum:"1" maximum:"10000" doc:"With multiple, the most rows to give. Without it the job gives all, and fails if more than 10,000 match."`
 	Offset      int      `json:"offset,omitzero" title:"Offset" minimum:"0" doc:"How many rows to pass over."`
 	FailOnEmpty bool     `json:"failOnEmpty,omitzero" title:"Fail if nothing matches" doc:"Fail the job if no row matches."`
 }
@@ -50,7 +55,7 @@ func (q query) Work(ctx context.Context, call *instructions.Call) (instructions.
 	}
 	asked := sources.Query{Table: string(q.Table), Columns: q.Columns, Filter: filter, Limit: 1, Offset: q.Offset}
 	if q.Multiple {
-		asked.Limit = q.Limit
+		asked.Limit = cmp.Or(q.Limit, maxRows)
 	}
 	for _, term := range q.Sort {
 		column, descending := strings.CutPrefix(term, "-")
@@ -60,6 +65,8 @@ func (q query) Work(ctx context.Context, call *instructions.Call) (instructions.
 	result, err := q.read(ctx, call, func(ctx context.Context, session *sources.Session) (_ any, err error) {
 		var more bool
 		switch rows, more, err = session.Select(ctx, asked); {
+		case q.Multiple && more && q.Limit == 0 && err == nil:
+			return nil, fmt.Errorf("more than %d rows match; narrow the filter, or set limit to take only the first", maxRows)
 		case q.Multiple:
 			if more {
 				call.Logf("more rows match than the limit of %d", q.Limit)

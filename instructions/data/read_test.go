@@ -94,3 +94,18 @@ func TestMistakesAreRefusedOnSave(t *testing.T) {
 		require.Contains(t, h.Problems("nodes: [{key: all, type: transaction, config: {source: shop}, branches: [{name: body, nodes: [{key: a, "+node+"}]}]}]"), problem)
 	}
 }
+
+func TestAQueryWithoutALimitIsNeverCutOff(t *testing.T) {
+	onEach(t, func(t *testing.T, s *shop) {
+		const digits = "(SELECT 0 AS n UNION SELECT 1 UNION SELECT 2 UNION SELECT 3 UNION SELECT 4 " +
+			"UNION SELECT 5 UNION SELECT 6 UNION SELECT 7 UNION SELECT 8 UNION SELECT 9)"
+		s.gives("sql", "sql: 'INSERT INTO orders (id) SELECT 10000 + a.n * 1000 + b.n * 100 + c.n * 10 + d.n FROM "+
+			digits+" a, "+digits+" b, "+digits+" c, "+digits+" d'", "", "[]")
+
+		const ids = "table: orders, multiple: true, columns: [id]"
+		whole := s.Run(single("query", ids+", offset: 4"), "")
+		require.Nil(t, whole.Error)
+		require.Len(t, whole.Output.(map[string]any)["rows"], 10_000)
+		s.refuses("query", ids+", offset: 3", "", "more than 10000 rows match")
+	})
+}
