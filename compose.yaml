@@ -1,5 +1,6 @@
 # Trellis on PostgreSQL. Make the three secrets once, and keep the file:
 #
+#   umask 077
 #   for name in POSTGRES_PASSWORD TRELLIS_KEY TRELLIS_TOKEN; do echo "$name=$(openssl rand -hex 32)"; done > .env
 #   docker compose up --build
 services:
