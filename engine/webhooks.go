@@ -13,7 +13,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/trellis-workflow/trellis/internal/secrets"
 	"github.com/trellis-workflow/trellis/sdk/signature"
 	"github.com/trellis-workflow/trellis/store"
 )
@@ -31,24 +30,6 @@ const (
 	longestWebhookRest = time.Hour
 )
 
-// webhookTarget is what a starter's Webhook holds.
-type webhookTarget struct {
-	url string
-	key []byte
-}
-
-const webhookPurpose = "webhook"
-
-func (t webhookTarget) seal(key *secrets.Key) []byte {
-	return key.Seal(webhookPurpose, append([]byte(t.url+"\n"), t.key...))
-}
-
-func openWebhookTarget(key *secrets.Key, sealed []byte) (webhookTarget, error) {
-	plain, err := key.Open(webhookPurpose, sealed)
-	url, signing, _ := bytes.Cut(plain, []byte("\n"))
-	return webhookTarget{string(url), signing}, err
-}
-
 // webhooks sends notices to starters' URLs. One server at a time has an
 // execution's, and sends the next only when the last was taken. It is apart from
 // the outbox so that no slow receiver holds up what executions tell each other.
@@ -60,8 +41,9 @@ type webhooks struct {
 	done []store.Sending
 
 	// The rest is the loop's.
-	senders   sync.WaitGroup
-	claimed   map[string]bool
+	senders sync.WaitGroup
+	// claimed gives the receiver of each execution that is being sent for.
+	claimed   map[string]string
 	keptAt    time.Time
 	unwritten map[string]unwritten
 }
@@ -73,7 +55,7 @@ type unwritten struct {
 }
 
 func newWebhooks(e *Engine) *webhooks {
-	return &webhooks{engine: e, nudged: make(chan struct{}, 1), claimed: map[string]bool{}, unwritten: map[string]unwritten{}}
+	return &webhooks{engine: e, nudged: make(chan struct{}, 1), claimed: map[string]string{}, unwritten: map[string]unwritten{}}
 }
 
 func (w *webhooks) run(ctx context.Context) {
@@ -131,25 +113,59 @@ func (w *webhooks) keep(ctx context.Context) error {
 }
 
 func (w *webhooks) claim(ctx, bounded context.Context) error {
-	e, now := w.engine, w.engine.clock.Now()
-	if len(w.claimed) == maxWebhooks {
-		return nil
-	}
-	due, err := e.store.ClaimWebhooks(bounded, e.id, now, now.Add(webhookLease), maxWebhooks-len(w.claimed))
-	for _, hook := range due {
-		if w.claimed[hook.Execution] {
-			continue
+	e := w.engine
+	for {
+		chosen, crowded, err := w.choose(bounded)
+		if len(chosen) == 0 {
+			return err
 		}
-		w.claimed[hook.Execution] = true
-		w.senders.Go(func() {
-			result := w.send(ctx, hook)
-			w.mu.Lock()
-			defer w.mu.Unlock()
-			w.done = append(w.done, result)
-			nudge(w.nudged)
-		})
+		now := e.clock.Now()
+		hooks, err := e.store.ClaimWebhooks(bounded, e.id, chosen, now, now.Add(webhookLease))
+		for _, hook := range hooks {
+			w.begin(ctx, hook)
+		}
+		// More may be due behind those that were passed over, or that another server took.
+		if err != nil || len(hooks) == 0 || len(hooks) == len(chosen) && !crowded {
+			return err
+		}
 	}
-	return err
+}
+
+// choose picks the webhooks to claim, and reports whether it passed any over. A receiver
+// gets a place only while it has fewer than are free, so slow ones leave room for the rest.
+func (w *webhooks) choose(ctx context.Context) (chosen []string, crowded bool, err error) {
+	free, held := maxWebhooks-len(w.claimed), map[string]int{}
+	if free == 0 {
+		return nil, false, nil
+	}
+	var full [][]byte
+	for _, receiver := range w.claimed {
+		if held[receiver]++; held[receiver] == free {
+			full = append(full, []byte(receiver))
+		}
+	}
+	due, err := w.engine.store.DueWebhooks(ctx, w.engine.clock.Now(), full, free)
+	for _, hook := range due {
+		if receiver := string(hook.Receiver); held[receiver] < free-len(chosen) {
+			held[receiver]++
+			chosen = append(chosen, hook.Execution)
+		}
+	}
+	return chosen, len(chosen) < len(due), err
+}
+
+func (w *webhooks) begin(ctx context.Context, hook store.Webhook) {
+	if _, sending := w.claimed[hook.Execution]; sending {
+		return
+	}
+	w.claimed[hook.Execution] = string(hook.Target[:store.ReceiverSize])
+	w.senders.Go(func() {
+		result := w.send(ctx, hook)
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.done = append(w.done, result)
+		nudge(w.nudged)
+	})
 }
 
 var errGone = errors.New("the receiver answered 410 Gone")

@@ -116,6 +116,23 @@ func TestAWebhookIsGuardedAsAHostFromData(t *testing.T) {
 	require.Zero(t, receiver.Unseen())
 }
 
+func TestAReceiverThatHangsLeavesPlacesForOthers(t *testing.T) {
+	t.Parallel()
+	dbtest.Each(t, func(t *testing.T, url string) {
+		h, slow, quick := reachingLoopback(t, url), enginetest.NewService(t), enginetest.NewService(t)
+		key := h.Apply(tellTwice)
+		for i := range 800 {
+			startWithWebhook(t, h, key, fmt.Sprint(slow.URL, "/", i))
+		}
+		for range 256 {
+			slow.Next()
+		}
+		startWithWebhook(t, h, key, quick.URL)
+		quick.Next().Reply(http.StatusOK, "")
+		require.Zero(t, slow.Unseen())
+	})
+}
+
 // inbox is a receiver that notes what each execution said, in order.
 type inbox struct {
 	url      string

@@ -51,17 +51,35 @@ func (s *Store) Webhook(ctx context.Context, id string) (Webhook, error) {
 	return row.webhook(), s.wrap("reading a webhook", err)
 }
 
-// ClaimWebhooks gives a server up to limit webhooks that are due, and keeps them for it until again.
-func (s *Store) ClaimWebhooks(ctx context.Context, server string, now, again time.Time, limit int) ([]Webhook, error) {
-	// Looking first spares an idle server a write.
-	if due, err := s.reader.NewSelect().Table("webhooks").Where("due_at <= ?", micros(now)).Exists(ctx); !due || err != nil {
-		return nil, s.wrap("looking for webhooks", err)
+// ReceiverSize is how many bytes at the start of a target stand for its host and port.
+const ReceiverSize = 8
+
+// DueWebhook names a webhook that has something to send, and its receiver.
+type DueWebhook struct {
+	Execution string `bun:"execution_id"`
+	Receiver  []byte
+}
+
+// DueWebhooks lists up to limit webhooks that are due, the oldest first, but none
+// of the given receivers'. It claims none.
+func (s *Store) DueWebhooks(ctx context.Context, now time.Time, except [][]byte, limit int) (list []DueWebhook, err error) {
+	receiver := bun.SafeQuery("substr(target, 1, ?)", ReceiverSize)
+	query := s.reader.NewSelect().Table("webhooks").ColumnExpr("execution_id, ? AS receiver", receiver).
+		Where("due_at <= ?", micros(now)).Order("due_at").Limit(int64(limit))
+	if len(except) > 0 {
+		query.Where("? NOT IN (?)", receiver, bun.List(except))
 	}
+	err = query.Scan(ctx, &list)
+	return list, s.wrap("looking for webhooks", err)
+}
+
+// ClaimWebhooks gives a server those of the webhooks that are still due, and keeps them for it until again.
+func (s *Store) ClaimWebhooks(ctx context.Context, server string, ids []string, now, again time.Time) ([]Webhook, error) {
 	var rows []webhookRow
 	err := s.writer.NewRaw(`WITH due AS MATERIALIZED (
-			SELECT execution_id FROM webhooks WHERE due_at <= ? ORDER BY due_at LIMIT ? `+s.dialect.skipLocked()+`)
+			SELECT execution_id FROM webhooks WHERE execution_id IN (?) AND due_at <= ? `+s.dialect.skipLocked()+`)
 		UPDATE webhooks SET due_at = ?, sender = ? WHERE execution_id IN (SELECT * FROM due) RETURNING `+webhookColumns,
-		micros(now), limit, micros(again), server).Scan(ctx, &rows)
+		bun.List(ids), micros(now), micros(again), server).Scan(ctx, &rows)
 	list := make([]Webhook, len(rows))
 	for i := range rows {
 		list[i] = rows[i].webhook()
