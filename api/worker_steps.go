@@ -126,6 +126,7 @@ func (s *server) listSteps(c *call, claim engine.Claim) error {
 	if err != nil {
 		c.query.refuseCursor()
 	}
+	after = max(after, c.query.count("after"))
 	if err := c.query.err(); err != nil {
 		return err
 	}
@@ -135,7 +136,9 @@ func (s *server) listSteps(c *call, claim engine.Claim) error {
 	}
 	list := client.List[client.Step]{Items: make([]client.Step, len(steps))}
 	for i, job := range steps {
-		list.Items[i] = client.Step{Name: job.Step, Status: job.Status, Result: jsonOf(job.Result), Error: job.Error, Attempts: job.Attempts}
+		list.Items[i] = client.Step{
+			ID: job.ID, Name: job.Step, Status: job.Status, Result: jsonOf(job.Result), Error: job.Error, Attempts: job.Attempts, FinishedAt: job.FinishedAt,
+		}
 	}
 	if next > 0 {
 		list.Next = cursorAt(strconv.Itoa(next))

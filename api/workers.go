@@ -55,7 +55,7 @@ func (s *server) workerRoutes() []route {
 	}, {
 		id: "listSteps", summary: "List the steps of an event's job, to replay them",
 		method: http.MethodGet, path: eventPath + "/steps", handle: s.claimed(s.listSteps),
-		query: paged(), replies: ok(client.List[client.Step]{}),
+		query: paged(parameter{"after", "Only the steps with a higher id.", 0}), replies: ok(client.List[client.Step]{}),
 	}}
 	for i := range routes {
 		// What a worker does is its execution's history, so the audit log need not repeat it.
@@ -88,7 +88,7 @@ func (s *server) poll(c *call) error {
 	for i, d := range deliveries {
 		events.Items[i] = client.WorkerEvent{
 			ID: d.ID, Type: d.Type, Execution: ExecutionOf(s.engine, d.Execution), Node: d.Node, Input: jsonOf(d.Input), State: jsonOf(d.State),
-			Delivery: d.Number, HeartbeatTimeout: d.HeartbeatTimeout.String(), IdempotencyKey: d.IdempotencyKey, HasSteps: d.HasSteps,
+			Delivery: d.Number, HeartbeatTimeout: d.HeartbeatTimeout.String(), IdempotencyKey: d.IdempotencyKey, HasSteps: d.HasSteps, RetriedAt: d.RetriedAt,
 		}
 	}
 	return c.sendJSON(http.StatusOK, &events)

@@ -54,6 +54,8 @@ type WorkerEvent struct {
 	IdempotencyKey   string
 	// HasSteps is false if the job cannot have stored any yet.
 	HasSteps bool
+	// RetriedAt is when the node's own retry began this attempt, or zero.
+	RetriedAt time.Time
 }
 
 // Poll delivers the events of worker nodes in the given workflows. Each goes to
@@ -121,6 +123,9 @@ func (e *Engine) deliverOffer(ctx context.Context, offer store.Offer, acknowledg
 		ID: e.sealClaim(claim), Type: job.Type, Execution: e.masked(reply.execution), Node: job.Node, Input: reply.execution.Input,
 		State: job.State, Number: job.Delivery, HeartbeatTimeout: job.HeartbeatTimeout, IdempotencyKey: job.IdempotencyKey,
 		HasSteps: reply.execution.Jobs > offer.Job,
+	}
+	if job.Retried != 0 {
+		delivery.RetriedAt = time.UnixMicro(job.Retried).UTC()
 	}
 	if len(job.Input) > 0 {
 		delivery.Input = job.Input[0]

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -91,7 +93,7 @@ func (e *Engine) UpdateClaimed(ctx context.Context, claim Claim, update Update, 
 	return e.act(ctx, claim, func(ctx context.Context, r *runner) error {
 		_, err := update.tagsOf(r.process.Execution())
 		if err == nil {
-			err = claim.say(ctx, r, &workers.Command{Verb: workers.Update, State: state})
+			err = claim.say(ctx, r, &workers.Command{Verb: workers.Update, State: state, Tags: slices.Sorted(maps.Keys(update.Tags))})
 		}
 		if err != nil {
 			return err
@@ -125,10 +127,7 @@ func (e *Engine) Complete(ctx context.Context, claim Claim, output any, next *Su
 	var begotten bool
 	execution, err := e.act(ctx, claim, func(ctx context.Context, r *runner) error {
 		draft := jobs.Execution{ID: id, Workflow: next.Workflow, Input: request.Input, Tags: request.Tags, TimeoutAt: next.TimeoutAt}
-		if starter := r.process.Execution().Starter; starter != nil {
-			draft.Starter = new(*starter)
-			draft.Starter.Execution, draft.Starter.Workflow = id, next.Workflow
-		}
+		draft.Starter = sameStarter(r.process.Execution().Starter, id, next.Workflow)
 		child, err := host{e}.NewChild(r.version.Program, draft)
 		if _, later := errors.AsType[*processor.PostponedError](err); err != nil && !later {
 			return invalid("next", "%v", err)

@@ -38,10 +38,27 @@ func (e *Engine) deliverTimeout(ctx context.Context, offer store.Offer) (WorkerE
 	if err != nil {
 		return WorkerEvent{}, err
 	}
+	input, err := e.inputAfterTimeout(ctx, execution, job.Node)
+	if err != nil {
+		return WorkerEvent{}, err
+	}
 	return WorkerEvent{
 		ID: e.sealClaim(Claim{offer: offer, number: number}), Type: jobs.EventTimedOut, Execution: execution, Node: job.Node,
-		Input: execution.Input, Number: number, HeartbeatTimeout: timeoutLease, HasSteps: execution.Jobs > offer.Job,
+		Input: input, Number: number, HeartbeatTimeout: timeoutLease, HasSteps: execution.Jobs > offer.Job,
 	}, nil
+}
+
+// inputAfterTimeout gives nil for a node with an input of its own, which has ended with the job.
+func (e *Engine) inputAfterTimeout(ctx context.Context, execution jobs.Execution, key string) (any, error) {
+	workflow, err := e.store.Definition(ctx, execution.Workflow, execution.Version)
+	if err != nil {
+		return nil, err
+	}
+	node, err := workflow.Node(key)
+	if err != nil || workers.HasOwnInput(node) {
+		return nil, err
+	}
+	return execution.Input, nil
 }
 
 func (e *Engine) commandTimeout(ctx context.Context, claim Claim, command *workers.Command) (_ jobs.Execution, err error) {

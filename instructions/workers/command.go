@@ -33,6 +33,8 @@ type Command struct {
 	Acknowledged bool
 	// State, unless it is nil, replaces the job's.
 	State any
+	// Tags names those that an Update goes on to change.
+	Tags []string
 	// Steps are ignored if Sequence is set and the claim has sent it before.
 	Steps    []Step
 	Sequence int
@@ -109,10 +111,9 @@ func (j *job) check(c *Command) error {
 	case c.Verb == Acknowledge && j.Phase == held, c.Verb == Record && c.Sequence > 0 && c.Sequence <= j.Sequence:
 		c.Reply.Repeated = true
 		return refusal("", "this has been said before")
-	case c.State != nil && j.config.State.Schema != nil:
-		if problems := j.config.State.Check(c.State).Under("state"); len(problems) > 0 {
-			return &instructions.RefusedError{Problems: problems}
-		}
+	}
+	if problems := j.config.checkDeclared(c); len(problems) > 0 {
+		return &instructions.RefusedError{Problems: problems}
 	}
 	return nil
 }

@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/trellis-workflow/trellis/instructions"
 	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/nodes"
@@ -42,6 +44,9 @@ type config struct {
 	HeartbeatTimeout nodes.Duration        `json:"heartbeatTimeout,omitzero" title:"Time between heartbeats" doc:"How long a worker may be silent before another is given the job; ackTimeout by default."`
 	State            instructions.Schema   `json:"state,omitzero" title:"State schema" doc:"A JSON Schema for the state that the worker keeps between events."`
 
+	Tags          []instructions.Literal         `json:"tags,omitempty" title:"Tags" doc:"The names of the tags that the worker may change, besides user; any by default."`
+	Notifications map[string]instructions.Schema `json:"notifications,omitempty" title:"Notification schemas" doc:"A JSON Schema for each name under which the worker may notify; anything by default."`
+
 	givesOutput bool
 }
 
@@ -55,6 +60,12 @@ func (c *config) Prepare(site instructions.Site) error {
 		c.givesOutput = c.givesOutput && node.Type != "output"
 	}
 	return nil
+}
+
+// HasOwnInput reports whether a worker node gives its worker something else than the execution's input.
+func HasOwnInput(node *nodes.Node) bool {
+	var fields map[string]any
+	return json.Unmarshal(node.Config, &fields) == nil && fields["input"] != nil
 }
 
 func (c config) Run(_ context.Context, call *instructions.Call) (instructions.Outcome, error) {

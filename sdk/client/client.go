@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 // Client calls one server. It is safe for concurrent use. It sets no time limit
@@ -81,8 +82,13 @@ func call[Reply any](ctx context.Context, c *Client, method, path string, query 
 // workflowFile is a body that is sent as it is.
 type workflowFile []byte
 
-// keepNumbers writes the standard library's Number as a number, not as text.
-var keepNumbers = json.WithMarshalers(json.MarshalFunc(func(n stdjson.Number) ([]byte, error) { return []byte(n), nil }))
+// ValueOptions are those with which the SDK encodes and decodes its callers' values. As in
+// encoding/json, a Number is written as a number, and a [time.Duration] as its nanoseconds.
+var ValueOptions = json.JoinOptions(
+	json.WithMarshalers(json.MarshalFunc(func(n stdjson.Number) ([]byte, error) { return []byte(n), nil })),
+	json.WithUnmarshalers(json.UnmarshalFunc(func(data []byte, n *stdjson.Number) error { return stdjson.Unmarshal(data, n) })),
+	jsonv1.FormatDurationAsNano(true),
+)
 
 func (c *Client) newRequest(ctx context.Context, method, path string, query url.Values, body any) (_ *http.Request, err error) {
 	if !strings.Contains(c.server, "://") {
@@ -102,7 +108,7 @@ func (c *Client) newRequest(ctx context.Context, method, path string, query url.
 		data = body
 	default:
 		header.Set("Content-Type", "application/json")
-		if data, err = json.Marshal(body, keepNumbers); err != nil {
+		if data, err = json.Marshal(body, ValueOptions); err != nil {
 			return nil, fmt.Errorf("encoding the request: %w", err)
 		}
 	}

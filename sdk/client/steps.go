@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -96,15 +97,21 @@ func (c *Client) StoreStepsOfMany(ctx context.Context, items []EventSteps) ([]St
 
 // Step is a stored step. Of several with one name, the last counts.
 type Step struct {
-	Name     string         `json:"name"`
-	Status   jobs.Status    `json:"status" doc:"Pending while it waits."`
-	Result   jsontext.Value `json:"result" doc:"With no secret masked."`
-	Error    string         `json:"error,omitzero"`
-	Attempts int            `json:"attempts"`
+	ID         int            `json:"id" doc:"That of its job."`
+	Name       string         `json:"name"`
+	Status     jobs.Status    `json:"status" doc:"Pending while it waits."`
+	Result     jsontext.Value `json:"result" doc:"With no secret masked."`
+	Error      string         `json:"error,omitzero"`
+	Attempts   int            `json:"attempts"`
+	FinishedAt time.Time      `json:"finishedAt,omitzero"`
 }
 
-// Steps lists the steps of an event's job, in the order in which they began. A
-// page may be empty although more follow.
-func (c *Client) Steps(ctx context.Context, event string, page Page) (List[Step], error) {
-	return call[List[Step]](ctx, c, http.MethodGet, eventPath(event)+"/steps", page.query(), nil)
+// Steps lists the steps of an event's job whose ids are above after, in the order in
+// which they began. A page may be empty although more follow.
+func (c *Client) Steps(ctx context.Context, event string, after int, page Page) (List[Step], error) {
+	query := page.query()
+	if after > 0 {
+		query.Set("after", strconv.Itoa(after))
+	}
+	return call[List[Step]](ctx, c, http.MethodGet, eventPath(event)+"/steps", query, nil)
 }

@@ -29,12 +29,13 @@ type WorkerEvent struct {
 	Type             jobs.EventType `json:"type" enum:"started,continued,timedout"`
 	Execution        Execution      `json:"execution"`
 	Node             string         `json:"node" doc:"The key of the worker node."`
-	Input            jsontext.Value `json:"input" doc:"The node's input, with no secret masked."`
+	Input            jsontext.Value `json:"input" doc:"The node's input, with no secret masked. After a timeout it is the execution's, masked, or null if the node has its own."`
 	State            jsontext.Value `json:"state" doc:"What the job's workers last saved, or null."`
 	Delivery         int            `json:"delivery" doc:"Counts the event's deliveries, from 1."`
 	HeartbeatTimeout string         `json:"heartbeatTimeout" doc:"How long the worker may be silent once it has acknowledged."`
 	IdempotencyKey   string         `json:"idempotencyKey,omitzero" doc:"The same for all of the job's events."`
 	HasSteps         bool           `json:"hasSteps" doc:"False if there are no steps to read."`
+	RetriedAt        time.Time      `json:"retriedAt,omitzero" doc:"When the node's own retry began this attempt. Steps that failed before are no longer listed."`
 }
 
 // WorkerEvents is the answer to a poll.

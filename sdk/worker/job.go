@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -46,6 +47,7 @@ type Job struct {
 	// deciding keeps a heartbeat from being judged while the job is being closed or released.
 	deciding sync.Mutex
 	outgoing outgoing
+	history  atomic.Pointer[history]
 }
 
 // Event gives the type of the event that is being handled.
@@ -188,6 +190,7 @@ func (j *Job) Release(ctx context.Context, after time.Duration) error {
 }
 
 func (j *Job) release(ctx context.Context, request client.ReleaseRequest) error {
+	j.worker.histories.keep(j.historyKey(), j.history.Load()) // first, since the next event may overtake the reply
 	return j.decide(ctx, func(ctx context.Context, event string) (client.Execution, error) {
 		return j.worker.client.Release(ctx, event, request)
 	})
@@ -199,7 +202,7 @@ func (j *Job) Update(ctx context.Context, update client.EventUpdate) error {
 	var state jsontext.Value
 	if update.State != nil {
 		var err error
-		if state, err = json.Marshal(update.State); err != nil {
+		if state, err = json.Marshal(update.State, client.ValueOptions); err != nil {
 			return fmt.Errorf("encoding the state: %w", err)
 		}
 		update.State = state
@@ -228,7 +231,7 @@ func State[T any](ctx context.Context, job *Job, initial T) (state T, err error)
 	if len(stored) == 0 || stored.Kind() == 'n' {
 		return initial, job.SetState(ctx, initial)
 	}
-	err = json.Unmarshal(stored, &state)
+	err = json.Unmarshal(stored, &state, client.ValueOptions)
 	return state, err
 }
 
@@ -247,6 +250,6 @@ func Signal[T any](ctx context.Context, job *Job, name string) (value T, receive
 	if err != nil || steps[name].Status != jobs.Resolved {
 		return value, false, err
 	}
-	err = json.Unmarshal(steps[name].Result, &value)
+	err = json.Unmarshal(steps[name].Result, &value, client.ValueOptions)
 	return value, true, err
 }

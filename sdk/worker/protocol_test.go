@@ -103,6 +103,36 @@ func TestCompletingNeedsNoOutputAndAFinalStatusStaysFinal(t *testing.T) {
 	s.requireOutput(id, "null")
 }
 
+func TestAFinishedExecutionTakesNoAcknowledgementAndKeepsNoState(t *testing.T) {
+	s := onSQLite(t)
+	id := s.bare(client.StartRequest{ID: "reused"})
+	event := s.take(worker.Started)
+	must(s.UpdateEvent(t.Context(), event.ID, client.EventUpdate{State: 1}))(t)
+	done := must(s.Complete(t.Context(), event.ID, client.CompleteRequest{}))(t)
+	require.Equal(t, 409, refused(s.Acknowledge(t.Context(), event.ID)))
+	require.Equal(t, 409, refused(s.UpdateEvent(t.Context(), event.ID, client.EventUpdate{State: 2})))
+	require.Equal(t, done.UpdatedAt, s.get(id).UpdatedAt)
+	require.NoError(t, s.engine.Delete(t.Context(), id))
+	s.bare(client.StartRequest{ID: id})
+	require.Equal(t, "null", string(s.next(worker.Started).State))
+}
+
+func TestTagNamesRefuseAHashAndAreKeptAsGiven(t *testing.T) {
+	s := onSQLite(t)
+	id := s.bare(client.StartRequest{Tags: map[string]string{"name": "x"}})
+	require.Equal(t, 422, refused(s.Start(t.Context(), "test", client.StartRequest{Tags: map[string]string{"plugin#name": "x"}}, 0)))
+	require.Equal(t, map[string]string{"name": "x"}, s.get(id).Tags)
+}
+
+func TestAWorkflowThatNoWorkerHasRegisteredCannotBeStarted(t *testing.T) {
+	s := onSQLite(t)
+	w := steps(func(*worker.Run) (int, error) { return 1, nil })
+	require.Equal(t, 404, refused(w.Start(t.Context(), s.Client, "", none{})))
+	go func() { _ = worker.New(s.Client, worker.Config{}, w).Run(t.Context()) }()
+	require.Eventually(t, func() bool { return refused(w.Start(t.Context(), s.Client, "first", none{})) == 0 }, patience, 5*time.Millisecond)
+	s.requireOutput("first", "1")
+}
+
 func TestFailingRequiresAReason(t *testing.T) {
 	s := onSQLite(t)
 	s.bare(client.StartRequest{})
@@ -293,7 +323,7 @@ func TestWorkersNeedTheOperatorRoleAndKeepToTheirTokensWorkflows(t *testing.T) {
 	event := must(owner.Poll(ctx, poll))(t)[0].ID
 	for _, other := range []*client.Client{viewer, stranger} {
 		require.Equal(t, 403, refused(other.Poll(ctx, poll)))
-		require.Equal(t, 403, refused(other.Steps(ctx, event, client.Page{})))
+		require.Equal(t, 403, refused(other.Steps(ctx, event, 0, client.Page{})))
 		require.Equal(t, 403, refused(other.Complete(ctx, event, client.CompleteRequest{})))
 	}
 	require.Equal(t, 403, refused(owner.Complete(ctx, event, client.CompleteRequest{Next: &client.Successor{Workflow: "other"}})))

@@ -110,7 +110,7 @@ func (r *Run) conclude(returned bool, output any, err error) error {
 		return r.Job.release(r.ctx, client.ReleaseRequest{Idle: !r.yielding.Load()})
 	case err == nil:
 		var encoded jsontext.Value
-		if encoded, err = json.Marshal(output); err == nil {
+		if encoded, err = json.Marshal(output, client.ValueOptions); err == nil {
 			if err = r.Job.complete(r.ctx, encoded, nil); !unstorable(err) {
 				return err
 			}
@@ -200,7 +200,7 @@ func (r *Run) store(step client.NewStep, size int) {
 
 // encode gives a step's value as JSON.
 func (r *Run) encode(step string, value any) jsontext.Value {
-	data, err := json.Marshal(value)
+	data, err := json.Marshal(value, client.ValueOptions)
 	if err != nil {
 		r.abort("step %q cannot be stored: %w", step, err)
 	}
@@ -221,7 +221,7 @@ func resultOf[T any](r *Run, step client.Step) (result T, _ error) {
 	if step.Status != jobs.Resolved {
 		return result, &StepError{step.Name, step.Status, step.Error}
 	}
-	if err := json.Unmarshal(step.Result, &result); err != nil {
+	if err := json.Unmarshal(step.Result, &result, client.ValueOptions); err != nil {
 		r.abort("the result of step %q does not fit its type: %w", step.Name, err)
 	}
 	return result, nil

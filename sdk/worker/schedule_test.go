@@ -23,6 +23,24 @@ func (s *server) schedules() []client.Schedule {
 	return must(s.Schedules(s.t.Context(), client.Page{}))(s.t).Items
 }
 
+func (s *server) nextSlot() time.Time {
+	var next *time.Time
+	require.Eventually(s.t, func() bool { next = s.schedules()[0].Next; return next != nil }, patience, 5*time.Millisecond)
+	return *next
+}
+
+// daily is far from the present hour, so that no slot comes by itself.
+func daily() string { return fmt.Sprintf("0 %d * * *", (time.Now().UTC().Hour()+12)%24) }
+
+func TestEverySlotThatPassedWhileNoServerRanIsRun(t *testing.T) {
+	s := onSQLite(t)
+	require.NoError(t, worker.New(s.Client, worker.Config{}, scheduled(daily())).Register(t.Context()))
+	s.nextSlot()
+	s.restart(3 * 24 * time.Hour)
+	require.Eventually(t, func() bool { return s.schedules()[0].Runs == 3 }, patience, 5*time.Millisecond)
+	require.Len(t, must(s.Executions(t.Context(), client.ExecutionFilter{}))(t).Items, 3)
+}
+
 func TestRegisteringCreatesChangesAndRemovesOneScheduleInUTC(t *testing.T) {
 	s := onSQLite(t)
 	for _, cron := range []string{"0 3 * * *", "0 3 * * *", "30 4 * * *"} {
@@ -44,15 +62,8 @@ func TestAScheduleNeedsValidCronAndAnInputWithNoRequiredField(t *testing.T) {
 
 func TestEachSlotRunsWithEmptyInputAcrossRestartsAndWithoutDrift(t *testing.T) {
 	s := onSQLite(t)
-	// Far from the present hour, so that no slot comes by itself.
-	stop := s.work(scheduled(fmt.Sprintf("0 %d * * *", (time.Now().UTC().Hour()+12)%24)))
-	var first time.Time
-	require.Eventually(t, func() bool {
-		if next := s.schedules()[0].Next; next != nil {
-			first = *next
-		}
-		return !first.IsZero()
-	}, patience, 5*time.Millisecond)
+	stop := s.work(scheduled(daily()))
+	first := s.nextSlot()
 	stop()
 	for day := range 2 {
 		s.restart(24*time.Hour + 7*time.Minute)

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"encoding"
+	stdjson "encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
@@ -34,6 +35,8 @@ func findOpaque(t reflect.Type, around []reflect.Type, opaque map[reflect.Type]*
 	switch {
 	case t == reflect.TypeFor[time.Time]():
 		opaque[t] = &jsonschema.Schema{Type: "string", Format: "date-time"}
+	case t == reflect.TypeFor[stdjson.Number]():
+		opaque[t] = &jsonschema.Schema{Type: "number"}
 	case methods.Implements(reflect.TypeFor[json.Marshaler]()), methods.Implements(reflect.TypeFor[json.MarshalerTo]()),
 		kind != reflect.Pointer && slices.Contains(around, t),
 		kind == reflect.Map && t.Key().Kind() != reflect.String:

@@ -80,12 +80,15 @@ func Child[In, Out any](run *Run, name string, workflow *Workflow[In, Out], inpu
 	})
 }
 
-// Notify tells whoever started the execution, once, under the step's name. It does not wait.
-func Notify(run *Run, name string, value any) {
-	name, step := run.enter(name)
-	if step.Status == "" {
+// Notify tells whoever started the execution, once, in a step of the notification's name. It does not wait.
+func Notify(run *Run, name string, value any) { NotifyAs(run, name, name, value) }
+
+// NotifyAs is [Notify] for a notification that is sent several times, each in a step of its own.
+func NotifyAs(run *Run, step, name string, value any) {
+	step, stored := run.enter(step)
+	if stored.Status == "" {
 		run.proceed()
-		encoded := run.encode(name, value)
-		run.store(client.NewStep{Name: name, Notify: &client.StepNotify{Name: name, Value: encoded}}, len(encoded))
+		encoded := run.encode(step, value)
+		run.store(client.NewStep{Name: step, Notify: &client.StepNotify{Name: name, Value: encoded}}, len(encoded))
 	}
 }

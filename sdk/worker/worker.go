@@ -58,13 +58,14 @@ type Worker struct {
 	config      Config
 	definitions []*definition
 	pool        pool
+	histories   *histories
 }
 
 // New makes a worker for the workflows.
 func New(server *client.Client, config Config, workflows ...Definition) *Worker {
 	config.Concurrency, config.Grace = cmp.Or(max(config.Concurrency, 0), 100), cmp.Or(config.Grace, 10*time.Second)
 	config.Logger, config.Clock = cmp.Or(config.Logger, slog.Default()), cmp.Or(config.Clock, clockwork.NewRealClock())
-	w := &Worker{client: server, config: config, pool: pool{client: server}}
+	w := &Worker{client: server, config: config, pool: pool{client: server}, histories: newHistories()}
 	for _, workflow := range workflows {
 		w.definitions = append(w.definitions, workflow.definition())
 	}

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,12 +22,18 @@ type Spec struct {
 	Tool bool
 	// Timeout limits an execution, its waits included. Zero means no limit.
 	Timeout time.Duration
-	// Schedule is a cron expression, in UTC. Each time starts one execution, with empty input.
+	// Schedule is a cron expression, in UTC. Each time starts one execution, with empty
+	// input, and so do the latest 1,000 that passed while no server ran.
 	Schedule string
 	// AckTimeout and HeartbeatTimeout are the worker node's.
 	AckTimeout, HeartbeatTimeout time.Duration
 	// State, if set, is a value of the type of the job's state, which the server then checks.
 	State any
+	// Tags, if set, names the only tags that the handlers may change.
+	Tags []string
+	// Notifications, if set, holds a value of the right type under each name that the
+	// workflow may notify by. The server refuses any other name or type.
+	Notifications map[string]any
 	// Settings holds further fields of the workflow file, such as concurrency or retention.
 	Settings map[string]any
 
@@ -55,39 +62,61 @@ func (d *definition) handles(workflow, node string) bool {
 	return d.Key == workflow && (d.Node == "" || d.Node == node)
 }
 
+// caughtUp is the most missed times that a server will run.
+const caughtUp = 1000
+
 // file gives the workflow that is saved: one worker node.
 func (d *definition) file() ([]byte, error) {
 	input, output, err := d.schemas()
 	if err != nil {
 		return nil, err
 	}
-	config := map[string]any{}
+	config, err := d.nodeConfig()
+	if err != nil {
+		return nil, err
+	}
 	file := map[string]any{
 		"key": d.Key, "title": d.Title, "description": d.Description, "tool": d.Tool, "input": input, "output": output,
 		"nodes": []any{map[string]any{"key": "work", "type": "worker", "config": config}},
 	}
-	limit := func(in map[string]any, name string, length time.Duration) {
-		if length != 0 {
-			in[name] = length.String()
-		}
-	}
-	limit(file, "timeout", d.Timeout)
-	limit(config, "ackTimeout", d.AckTimeout)
-	limit(config, "heartbeatTimeout", d.HeartbeatTimeout)
-	if d.State != nil {
-		if config["state"], err = schemaOf(reflect.TypeOf(d.State)); err != nil {
-			return nil, err
-		}
-	}
+	setDuration(file, "timeout", d.Timeout)
 	maps.Copy(file, d.Settings)
 	if d.Schedule != "" {
 		var triggers []any
 		if err := convert(file["triggers"], &triggers); err != nil {
 			return nil, fmt.Errorf("triggers: %w", err)
 		}
-		file["triggers"] = append(triggers, map[string]any{"type": "schedule", "config": map[string]any{"cron": d.Schedule}})
+		schedule := map[string]any{"cron": d.Schedule, "missed": "all", "catchUpLimit": caughtUp}
+		file["triggers"] = append(triggers, map[string]any{"type": "schedule", "config": schedule})
 	}
 	return json.Marshal(file, json.Deterministic(true))
+}
+
+func (d *definition) nodeConfig() (_ map[string]any, err error) {
+	config, notifications := map[string]any{}, map[string]any{}
+	setDuration(config, "ackTimeout", d.AckTimeout)
+	setDuration(config, "heartbeatTimeout", d.HeartbeatTimeout)
+	if d.State != nil {
+		if config["state"], err = schemaOf(reflect.TypeOf(d.State)); err != nil {
+			return nil, err
+		}
+	}
+	if len(d.Tags) > 0 {
+		config["tags"] = d.Tags
+	}
+	for name, value := range d.Notifications {
+		if notifications[name], err = schemaOf(cmp.Or(reflect.TypeOf(value), reflect.TypeFor[any]())); err != nil {
+			return nil, fmt.Errorf("notification %s: %w", name, err)
+		}
+		config["notifications"] = notifications
+	}
+	return config, nil
+}
+
+func setDuration(in map[string]any, name string, length time.Duration) {
+	if length != 0 {
+		in[name] = length.String()
+	}
 }
 
 // Workflow is a workflow whose input and output schemas follow from its types.
@@ -129,7 +158,7 @@ func (w *Workflow[In, Out]) On(handler Handler[In, Out], first jobs.EventType, m
 	for _, event := range append([]jobs.EventType{first}, more...) {
 		w.d.handlers[event] = append(w.d.handlers[event], func(ctx context.Context, job *Job) error {
 			instance := &Instance[In, Out]{Job: job}
-			if err := json.Unmarshal(job.event.Input, &instance.Input); err != nil {
+			if err := json.Unmarshal(job.event.Input, &instance.Input, client.ValueOptions); err != nil {
 				err = fmt.Errorf("the input does not fit the worker's type: %w", err)
 				return errors.Join(err, job.Fail(ctx, err.Error())) // no later event would fit either
 			}
@@ -182,7 +211,7 @@ func (w *Workflow[In, Out]) Result(ctx context.Context, server *client.Client, i
 	case execution.Status != jobs.ExecutionCompleted:
 		return output, fmt.Errorf("execution %s is %s", id, execution.Status)
 	}
-	err = json.Unmarshal(execution.Output, &output)
+	err = json.Unmarshal(execution.Output, &output, client.ValueOptions)
 	return output, err
 }
 

@@ -118,7 +118,7 @@ func Output[T any](k *Kit, id string) (output T) {
 	if execution.Status != jobs.ExecutionCompleted {
 		k.t.Fatalf("the execution is %s, with the error %+v and waiting for %+v", execution.Status, execution.Error, execution.WaitingFor)
 	}
-	k.check(json.Unmarshal(execution.Output, &output))
+	k.check(json.Unmarshal(execution.Output, &output, client.ValueOptions))
 	return output
 }
 
