@@ -119,3 +119,21 @@ func TestRunCallsTheWorkflowsThatItIsGiven(t *testing.T) {
 	write(t, folder, "other.yaml", "{title: Other, "+echo[1:])
 	require.Contains(t, refuse(t, servertest.Command(t, "run", parent, "--with", folder)), "both have the key echo")
 }
+
+func TestAScriptsDatesIgnoreTheMachinesZone(t *testing.T) {
+	t.Parallel()
+	cmd := servertest.Command(t, "run", write(t, t.TempDir(), "w.yaml", `
+key: dates
+nodes:
+  - key: dates
+    type: script
+    config:
+      code: |
+        const late = new Date(Date.UTC(2025, 0, 31, 23, 30));
+        return [late.getDate(), String(late), late.toLocaleString(), new Date(2025, 0, 31, 23, 30),
+          new Date("2025-01-31T23:30"), new Date("Jan 31, 2025 23:30"), new Date("Feb 1, 2025 01:30 GMT+0200")];
+  - {key: out, type: output, config: {value: <<jobsMapByNodeKey.dates>>}}`))
+	cmd.Env = append(cmd.Env, "TZ=Asia/Tokyo")
+	want := `[31, "Fri Jan 31 2025 23:30:00 GMT+0000", "01/31/2025, 11:30:00 PM"` + strings.Repeat(`, "2025-01-31T23:30:00.000Z"`, 4) + "]"
+	require.JSONEq(t, want, string(decode[client.Execution](t, succeed(t, cmd)).Output))
+}

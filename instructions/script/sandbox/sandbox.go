@@ -21,7 +21,10 @@ const compileMemory = 256 << 20
 //go:embed harness.js
 var harnessSource string
 
-var harness = sync.OnceValues(func() (Program, error) { return Compile(harnessSource) })
+//go:embed utc.js
+var utcSource string
+
+var harness = sync.OnceValues(func() (Program, error) { return Compile(utcSource + harnessSource) })
 
 // Program is compiled JavaScript whose value is a function of one argument.
 type Program struct{ bytecode []byte }
