@@ -151,7 +151,7 @@ func TestRunawayQueriesFail(t *testing.T) {
 		{"recursion", "jsonata", "($f := function($n) {1 + $f($n)}; $f(1))", "Stack overflow"},
 		{"tail calls", "jsonata", "($f := function($n) {$f($n)}; $f(1))", slow},
 		{"ranges", "jsonata", "$count([1..100000].[1..100000])", slow},
-		{"joining", "jsonata", "($text := $pad('', 1000000); $join([1..1000].$text))", memory},
+		{"doubling", "jsonata", "$uppercase($reduce([1..19], function($text, $n) {$text & $text}, $pad('', 1000)))", memory},
 		{"backtracking", "jsonata", "$match($pad('', 64, 'a'), /(a+)+b/)", slow},
 	} {
 		t.Run(c.engine+" "+c.name, func(t *testing.T) {
