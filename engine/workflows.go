@@ -91,7 +91,7 @@ func (e *Engine) SetEnabled(ctx context.Context, key string, enabled bool) (Work
 // unfinished executions. The finished ones stay, with the versions that they ran.
 // If the key is used again, the versions count on.
 func (e *Engine) DeleteWorkflow(ctx context.Context, key string) error {
-	err := error(ErrNotFound)
+	err := ErrNotFound
 	if checkText("", key, nodes.MaxKeyLength) == nil {
 		err = e.store.DeleteWorkflow(ctx, key)
 	}

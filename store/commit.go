@@ -9,8 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/klauspost/compress/s2"
-
 	"github.com/trellis-workflow/trellis/internal/secrets"
 	"github.com/trellis-workflow/trellis/processor"
 	"github.com/trellis-workflow/trellis/store/internal/pack"
@@ -95,7 +93,7 @@ func (s *Store) encode(r *Record, pass Pass) (*write, error) {
 	r.history = e.jobs(slices.Clip(r.history), pass.Settled, execution.CreatedAt)
 	if len(r.history) > maxInlineHistory {
 		first, last := jobRange(r.history)
-		w.rest.add(insertChunk, []any{w.id, r.Revision, int64(first), int64(last), s2.Encode(nil, r.history)})
+		w.rest.add(insertChunk, []any{w.id, r.Revision, int64(first), int64(last), compress(r.history)})
 		w.size, r.history = len(r.history), nil
 	}
 	w.row = r.changingValues(e, pass)
@@ -114,7 +112,7 @@ func (s *Store) encode(r *Record, pass Pass) (*write, error) {
 		w.rest.add(insertMessage, []any{w.id, r.Revision, int64(i), m.Kind, m.Target, m.Payload, micros(m.DueAt)})
 	}
 	for _, blob := range r.packer.Flush() {
-		w.rest.add(insertBlob, []any{w.id, blob.Hash, s2.Encode(nil, blob.Data)})
+		w.rest.add(insertBlob, []any{w.id, blob.Hash, compress(blob.Data)})
 		w.size += len(blob.Data)
 	}
 	r.size = e.size

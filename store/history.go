@@ -42,8 +42,8 @@ func (e *encoder) jobs(dst []byte, settled []jobs.Job, origin time.Time) []byte 
 		}
 		dst = e.append(append(dst, "],"...), job.Result)
 		detailed := job.Error != "" || job.Input != nil || len(job.Log) > 0 || job.Step != ""
-		if detailed || !job.Marks.Empty() {
-			dst = append(append(dst, ','), e.plain(&job.Marks, true)...)
+		if marks := &job.Marks; detailed || !marks.Empty() {
+			dst = append(append(dst, ','), e.plain(marks, true)...)
 		}
 		if detailed {
 			lines := make([]any, len(job.Log))

@@ -201,7 +201,7 @@ func (g *graph) node(depth int, loops []string) string {
 		}
 		return head + "outside, config: {value: 2}" + branches(loops, "a", "b")
 	}
-	inner := append(loops[:len(loops):len(loops)], key)
+	inner := append(slices.Clip(loops), key)
 	body := branches(inner, "body")
 	return head + fmt.Sprintf(`loop, config: {target: %d, concurrency: %d, onError: %s, collect: "<<%s>>", skip: "%s %% 5 == 0"}`,
 		1+g.IntN(3), 1+g.IntN(3), g.pick("fail", "break", "continue"), g.number(inner), g.number(inner)) + body

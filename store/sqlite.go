@@ -156,7 +156,7 @@ func (s *sqlite) prepare(ctx context.Context) error {
 
 func (s *sqlite) run(ctx context.Context, tx bun.Tx, bulks []*bulk, passed map[string]bool) error {
 	for _, b := range bulks {
-		prepared := tx.Tx.StmtContext(ctx, s.prepared[b.statement])
+		prepared := tx.StmtContext(ctx, s.prepared[b.statement])
 		for _, row := range b.rows {
 			written, err := affected(prepared.ExecContext(ctx, row...))
 			if err != nil {

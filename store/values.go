@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/klauspost/compress/s2"
 )
 
 // Time gives a time as the store will give it back.
@@ -28,4 +30,9 @@ func timeOf(micros int64) time.Time {
 		return time.Time{}
 	}
 	return time.UnixMicro(micros).UTC()
+}
+
+// compress gives the stored form of a chunk of history or a blob.
+func compress(data []byte) []byte {
+	return s2.Encode(nil, data) //nolint:staticcheck // S2 is the format that databases hold
 }
