@@ -47,7 +47,7 @@ func StateValue(state any) (any, error) {
 		if !field.IsExported() || value.IsZero() {
 			continue
 		}
-		if list, ok := value.Interface().(List); ok {
+		if list, ok := reflect.TypeAssert[List](value); ok {
 			stored[field.Name] = []any(list)
 			continue
 		}

@@ -204,13 +204,13 @@ func loosePlus(m *machine, args []any) any {
 	if !isTextual(args[0]) && !isTextual(args[1]) {
 		return m.add(asNumber(m.looseNumber(orZero(args[0]))), asNumber(m.looseNumber(orZero(args[1]))))
 	}
-	var joined string
-	for _, v := range args {
+	text := func(v any) string {
 		if v == nil {
-			v = "null"
+			return "null"
 		}
-		joined += m.looseText(v, MaxDepth)
+		return m.looseText(v, MaxDepth)
 	}
+	joined := text(args[0]) + text(args[1])
 	m.spendText(len(joined))
 	return joined
 }

@@ -98,8 +98,8 @@ func TestWrongSchemasAreRefused(t *testing.T) {
 		`{"$ref": "#/$defs/gone"}`:                          `"#/$defs/gone" not found`,
 		`{"$ref": "other.json"}`:                            "refers to other.json, which is outside it",
 		`{"$ref": "file://` + filepath.ToSlash(file) + `"}`: "which is outside it",
-		`5`:                    "got a number",
-		`{"requried": ["id"]}`: "did you mean required?",
+		`5`:                   "got a number",
+		`{"requird": ["id"]}`: "did you mean required?",
 		`{"properties": {"a": {"anyOf": [{"maxlength": 3}]}}}`: "properties.a.anyOf[0].maxlength: maxlength is not a JSON Schema keyword",
 		`{"name": "string"}`:                            "describe a field under properties",
 		`{"type": "object", "qty": {"type": "number"}}`: "describe a field under properties",
@@ -110,6 +110,6 @@ func TestWrongSchemasAreRefused(t *testing.T) {
 }
 
 func TestASchemaMayHaveOtherToolsKeywords(t *testing.T) {
-	compileSchema(t, `{"nullable": true, "example": {"type": "string"}, "x-type": "string", "default": {"requried": 1},
-		"properties": {"requried": {"type": "string", "widget": "number", "enumNames": ["A"]}}}`)
+	compileSchema(t, `{"nullable": true, "example": {"type": "string"}, "x-type": "string", "default": {"requird": 1},
+		"properties": {"requird": {"type": "string", "widget": "number", "enumNames": ["A"]}}}`)
 }

@@ -57,7 +57,7 @@ func TestJMESPath(t *testing.T) {
 		{config: "id / ~0~", fails: "/: division by zero"},
 		{config: "$laest[]", fails: "the variable laest"},
 		{config: "lines[?", refused: "not valid JMESPath at character 8"},
-		{config: "lenght(lines)", refused: "did you mean length"},
+		{config: "lengt(lines)", refused: "did you mean length"},
 		{config: "length(a, b)", refused: "takes 1"},
 		{config: "lines[::0]", refused: "step cannot be 0"},
 		{config: "lines[?sku == '<<input.sku>>']", refused: "pass the value in variables"},

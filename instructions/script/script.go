@@ -66,7 +66,7 @@ func (s *script) Prepare(instructions.Site) (err error) {
 		if err != nil || length <= 0 {
 			return instructions.Invalid("timeLimit", "want a duration such as 200ms, with no placeholder")
 		}
-		s.timeout = time.Duration(length)
+		s.timeout = length
 	}
 	// The code starts on the first line, so that line numbers are its own.
 	if s.program, err = sandbox.Compile("(async function (args) {" + string(s.Code) + "\n})"); err != nil {
