@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -48,6 +49,19 @@ nodes:
 		_, err := h.Continue(t.Context(), id)
 		require.ErrorIs(t, err, engine.ErrConflict)
 	})
+}
+
+func TestKeptSignalsAreBoundedInSize(t *testing.T) {
+	t.Parallel()
+	h := enginetest.New(t)
+	id := h.Begin(h.Apply("nodes: [{key: open, type: signal, config: {name: open}}]"), "").ID
+	large := strings.Repeat("x", 17<<20)
+	_, err := h.Signal(t.Context(), id, engine.Signal{Name: "early", Value: large})
+	require.NoError(t, err)
+	_, err = h.Signal(t.Context(), id, engine.Signal{Name: "early", Value: large})
+	require.ErrorContains(t, err, "32 MiB")
+	_, err = h.Signal(t.Context(), id, engine.Signal{Name: "open", Value: large})
+	require.NoError(t, err)
 }
 
 func TestSignalsAreKeptIfEarlyAndTakenOnce(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/trellis-workflow/trellis/instructions"
 	"github.com/trellis-workflow/trellis/jobs"
+	"github.com/trellis-workflow/trellis/variables"
 )
 
 // maxSignalsKept bounds the signals that came before anything waited for them.
@@ -20,7 +21,7 @@ const signalIDsKept = 100
 // Errors for an answer that changes nothing.
 var (
 	ErrNotWaiting  = errors.New("the job is not waiting for an answer")
-	ErrMailboxFull = fmt.Errorf("the execution holds %d signals that nothing has waited for", maxSignalsKept)
+	ErrMailboxFull = fmt.Errorf("the execution is at the limit of %d signals, or %d MiB, that nothing has waited for", maxSignalsKept, variables.MaxSize>>20)
 )
 
 // Answer hands a value to the job that the ticket names. It gives ErrNotWaiting
@@ -70,6 +71,14 @@ type mail struct {
 	value any
 }
 
+func (box *mailbox) hasRoomFor(value any) bool {
+	size := variables.Size(value)
+	for _, kept := range box.kept {
+		size += variables.Size(kept.value)
+	}
+	return len(box.kept) < maxSignalsKept && size <= variables.MaxSize
+}
+
 // Signal answers the job that has waited longest for the name, or keeps the
 // signal for the next that does. One with an id seen lately is ignored.
 func (p *Process) Signal(id, name string, value any) error {
@@ -90,7 +99,7 @@ func (p *Process) Signal(id, name string, value any) error {
 	case first != nil:
 		first.signal = ""
 		p.interrupt(first, signal{kind: instructions.Answered, value: value})
-	case len(box.kept) < maxSignalsKept:
+	case box.hasRoomFor(value):
 		box.kept = append(box.kept, mail{name, value})
 	default:
 		return ErrMailboxFull

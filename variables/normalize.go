@@ -29,6 +29,12 @@ func Normalize(v any) (any, error) {
 	return v, err
 }
 
+// Size gives about how many bytes a normal value takes as JSON.
+func Size(v any) int {
+	_, size, _ := measure(v)
+	return size
+}
+
 // measure is Normalize that also gives the value's approximate size as JSON.
 func measure(v any) (_ any, size int, err error) {
 	n := normalizer{room: MaxSize}
