@@ -10,6 +10,7 @@ import (
 	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/processor"
+	"github.com/trellis-workflow/trellis/store"
 )
 
 // Drafts gives the editor of the workflows' unpublished states.
@@ -24,6 +25,10 @@ func (h draftHost) EnvNames() []string               { return slices.Sorted(maps
 func (h draftHost) CurrentVersion(ctx context.Context, key string) (int, error) {
 	id, err := h.catalog.latest(ctx, key)
 	return id.number, err
+}
+
+func (h draftHost) Publish(ctx context.Context, file []byte, options store.PublishOptions) (Workflow, bool, error) {
+	return h.publish(ctx, "", file, options)
 }
 
 func (h draftHost) Parse(key string, data []byte) (*nodes.File, error) {

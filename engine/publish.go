@@ -6,6 +6,7 @@ import (
 
 	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/processor"
+	"github.com/trellis-workflow/trellis/store"
 	"github.com/trellis-workflow/trellis/triggers"
 )
 
@@ -25,16 +26,16 @@ func (e *Engine) Publish(ctx context.Context, file []byte) (_ Workflow, changed 
 
 // PublishAs is Publish for a file that must have the given key.
 func (e *Engine) PublishAs(ctx context.Context, key string, file []byte) (_ Workflow, changed bool, err error) {
-	return e.publish(ctx, key, file, false)
+	return e.publish(ctx, key, file, store.PublishOptions{})
 }
 
 // PublishDisabled is Publish that switches the workflow's triggers off in the same
 // commit, so that those of the file are never live.
 func (e *Engine) PublishDisabled(ctx context.Context, file []byte) (_ Workflow, changed bool, err error) {
-	return e.publish(ctx, "", file, true)
+	return e.publish(ctx, "", file, store.PublishOptions{Disable: true})
 }
 
-func (e *Engine) publish(ctx context.Context, key string, file []byte, disable bool) (_ Workflow, changed bool, err error) {
+func (e *Engine) publish(ctx context.Context, key string, file []byte, options store.PublishOptions) (_ Workflow, changed bool, err error) {
 	definition, compiled, err := e.compile(file, key)
 	if err == nil {
 		err = e.verifyTriggers(ctx, definition)
@@ -42,7 +43,7 @@ func (e *Engine) publish(ctx context.Context, key string, file []byte, disable b
 	if err != nil {
 		return Workflow{}, false, err
 	}
-	workflow, changed, err := e.store.Publish(ctx, definition, disable, e.clock.Now())
+	workflow, changed, err := e.store.Publish(ctx, definition, options, e.clock.Now())
 	if err != nil {
 		return Workflow{}, false, err
 	}

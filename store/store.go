@@ -140,7 +140,7 @@ func wrap(d dialect, doing string, err error) error {
 		return nil
 	case errors.Is(err, sql.ErrNoRows):
 		return fmt.Errorf("%s: %w", doing, ErrNotFound)
-	case d.refused(err) || errors.Is(err, context.Canceled):
+	case d.refused(err) || errors.Is(err, ErrConflict) || errors.Is(err, context.Canceled):
 		return fmt.Errorf("%s: %w", doing, err)
 	}
 	return fmt.Errorf("%s: %w: %w", doing, ErrUnavailable, err)

@@ -120,9 +120,26 @@ func TestABadWriteDoesNotFailItsNeighbours(t *testing.T) {
 	})
 }
 
+func TestAVersionIsPublishedOnlyAfterTheOneThatItFollows(t *testing.T) {
+	onEach(t, func(t *testing.T, s *store.Store) {
+		publish := func(title string, follows int) error {
+			definition := &nodes.Workflow{Key: "new", Title: title, Nodes: []nodes.Node{}}
+			_, _, err := s.Publish(t.Context(), definition, store.PublishOptions{Follows: &follows}, epoch)
+			return err
+		}
+		require.NoError(t, publish("a", 0))
+		err := publish("b", 0)
+		require.ErrorIs(t, err, store.ErrConflict)
+		require.NotErrorIs(t, err, store.ErrUnavailable)
+		require.NoError(t, publish("b", 1))
+		require.NoError(t, s.DeleteWorkflow(t.Context(), "new"))
+		require.NoError(t, publish("c", 0))
+	})
+}
+
 func TestAStartFromAStaleCatalogIsRefused(t *testing.T) {
 	onEach(t, func(t *testing.T, s *store.Store) {
-		_, _, err := s.Publish(t.Context(), &nodes.Workflow{Key: "w", Title: "a\x00?", Nodes: []nodes.Node{}}, false, epoch)
+		_, _, err := s.Publish(t.Context(), &nodes.Workflow{Key: "w", Title: "a\x00?", Nodes: []nodes.Node{}}, store.PublishOptions{}, epoch)
 		require.NoError(t, err)
 		p := pass("x", 0)
 		require.ErrorIs(t, s.Commit(&store.Record{}, p), store.ErrConflict)

@@ -52,9 +52,18 @@ type versionRow struct {
 	CreatedAt   int64
 }
 
+// PublishOptions says what else a Publish does in its commit.
+type PublishOptions struct {
+	// Disable switches the workflow's triggers off.
+	Disable bool
+	// Follows, if set, must be the current version, or 0 if there is none. Otherwise
+	// Publish gives ErrConflict.
+	Follows *int
+}
+
 // Publish makes a definition its workflow's current version, and reports whether
-// that took a new one. With disable, the same commit switches its triggers off.
-func (s *Store) Publish(ctx context.Context, definition *nodes.Workflow, disable bool, now time.Time) (_ Workflow, changed bool, err error) {
+// that took a new one.
+func (s *Store) Publish(ctx context.Context, definition *nodes.Workflow, options PublishOptions, now time.Time) (_ Workflow, changed bool, err error) {
 	version := versionRow{Workflow: definition.Key, CreatedAt: micros(now)}
 	if version.Definition, err = definition.JSON(); err == nil {
 		version.Fingerprint, err = definition.Fingerprint()
@@ -70,9 +79,12 @@ func (s *Store) Publish(ctx context.Context, definition *nodes.Workflow, disable
 		if err := tx.NewSelect().Model(&row).WherePK().Scan(ctx); err != nil {
 			return err
 		}
+		if options.Follows != nil && *options.Follows != row.current() {
+			return ErrConflict
+		}
 		same, err := tx.NewSelect().Model((*versionRow)(nil)).
 			Where("workflow = ? AND version = ? AND fingerprint = ?", row.Key, row.Version, version.Fingerprint).Exists(ctx)
-		if changed = !same || row.Deleted; !changed && !disable || err != nil {
+		if changed = !same || row.Deleted; !changed && !options.Disable || err != nil {
 			return err
 		}
 		if changed {
@@ -88,11 +100,19 @@ func (s *Store) Publish(ctx context.Context, definition *nodes.Workflow, disable
 		if row.Deleted {
 			row.Enabled, row.Deleted, row.CreatedAt = true, false, micros(now)
 		}
-		row.Enabled, row.Changed = row.Enabled && !disable, revision
+		row.Enabled, row.Changed = row.Enabled && !options.Disable, revision
 		_, err = tx.NewUpdate().Model(&row).WherePK().Exec(ctx)
 		return err
 	})
 	return row.workflow(), changed, err
+}
+
+// current gives the number of the version that starts run, or 0 if there is none.
+func (r *workflowRow) current() int {
+	if r.Deleted {
+		return 0
+	}
+	return r.Version
 }
 
 // UnfinishedError keeps a workflow from being deleted.

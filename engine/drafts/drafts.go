@@ -155,8 +155,10 @@ func (ed *Editor) Publish(ctx context.Context, key, revision string, overwrite b
 	if err != nil {
 		return store.Workflow{}, false, err
 	}
-	workflow, changed, err := ed.host.Publish(ctx, file)
-	if err == nil {
+	workflow, changed, err := ed.host.Publish(ctx, file, store.PublishOptions{Follows: &draft.Current})
+	if errors.Is(err, store.ErrConflict) {
+		err = refusal.Conflict("another version was published just now; compare them, and publish with overwrite")
+	} else if err == nil {
 		// If it has been edited meanwhile it stays, and its next publish asks.
 		_, err = ed.store.DeleteDraft(ctx, key, revision)
 	}

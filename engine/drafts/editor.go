@@ -23,7 +23,7 @@ type Host interface {
 	// Parse checks only the shape of a file that must have the key. Validate checks all of one.
 	Parse(key string, file []byte) (*nodes.File, error)
 	Validate(file []byte) (*nodes.Workflow, error)
-	Publish(ctx context.Context, file []byte) (_ store.Workflow, changed bool, err error)
+	Publish(ctx context.Context, file []byte, options store.PublishOptions) (_ store.Workflow, changed bool, err error)
 	// Try runs a program without storing it, and masks the secrets in what comes of that.
 	Try(context.Context, *processor.Program, jobs.Execution, processor.Trial) (*Tried, error)
 
