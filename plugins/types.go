@@ -7,13 +7,14 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/trellis-workflow/trellis/instructions"
 )
 
-var typeName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_./-]{0,127}$`)
+var typeName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_./-]*$`)
 
 // readDescriptions checks what a plugin says of its types, and fills in the rest.
 func readDescriptions(encoded [][]byte) ([]instructions.Description, error) {
@@ -26,7 +27,7 @@ func readDescriptions(encoded [][]byte) ([]instructions.Description, error) {
 		if err := json.Unmarshal(data, d); err != nil {
 			return nil, fmt.Errorf("the description of a type is not valid: %w", err)
 		}
-		if !typeName.MatchString(d.Type) {
+		if utf8.RuneCountInString(d.Type) > 128 || !typeName.MatchString(d.Type) {
 			return nil, fmt.Errorf("%.200q cannot name a type; use up to 128 letters, digits and _ . / -", d.Type)
 		}
 		if slices.ContainsFunc(descriptions[:i], func(earlier instructions.Description) bool { return earlier.Type == d.Type }) {
