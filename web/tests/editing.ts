@@ -1,7 +1,7 @@
 // What a person does in the editor, for the tests.
 import type { Page } from "playwright-core";
 import type { Definition } from "../src/graph/definition";
-import type { Server } from "./server";
+import { password, type Server } from "./server";
 
 export const card = (page: Page, key: string) => page.locator(`[data-node="${key}"]`);
 export const button = (page: Page, name: string | RegExp) => page.getByRole("button", { name, exact: true });
@@ -45,4 +45,10 @@ export function outline(nodes: Definition["nodes"]): string {
   const branches = (node: Definition["nodes"][number]) =>
     node.branches?.map((branch) => `(${branch.name}: ${outline(branch.nodes)})`).join("") ?? "";
   return nodes.map((node) => node.key + branches(node)).join(" ");
+}
+
+export async function signIn(page: Page, email: string) {
+  await page.getByLabel("Email").fill(email);
+  await page.getByLabel("Password").fill(password);
+  await button(page, "Sign in").click();
 }

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { addNode, button, card, chooseFromMenu, confirm, draftOf, field, outline, pick, status } from "./editing";
-import { screenshot, test } from "./harness";
+import { narrow, screenshot, test } from "./harness";
 import type { Server } from "./server";
 
 const order = `
@@ -174,7 +174,7 @@ test("two people cannot overwrite each other unnoticed", async ({ server, open }
     (route) => retitle("Quicker").then(() => route.continue()),
     { times: 1 },
   );
-  await field(page, "Name").fill("Mine");
+  await field(page, "Node name").fill("Mine");
   await page.getByText("your last change is not saved").waitFor();
   expect(await saved(server)()).toMatchObject({ title: "Quicker" });
   await screenshot(page, "editor-conflict");
@@ -189,7 +189,7 @@ test("a viewer sees the forms and can change nothing", async ({ server, open }) 
   await page.keyboard.press("Delete");
   await field(page, "Expression").pressSequentially("more");
   expect(await field(page, "Expression").innerText()).toBe("input.qty * 10");
-  expect(await field(page, "Name").isDisabled()).toBe(true);
+  expect(await field(page, "Node name").isDisabled()).toBe(true);
   expect(await button(page, /^(Add a node|Publish|Run|Test|Undo|Delete)/).count()).toBe(0);
 });
 
@@ -208,4 +208,39 @@ test("of 300 nodes only those in view are drawn, and any is found and edited", a
   await field(page, "Expression").fill("2 + 2");
   await node(server, 287).toMatchObject({ config: { expression: "2 + 2" } });
   expect(await page.locator("[data-node]").count()).toBeLessThan(20);
+});
+
+test("a disabled workflow says so, and is enabled from the editor", async ({ server, open }) => {
+  await server.publish("order", order);
+  await server.call("POST", "/v1/workflows/order/disable");
+  const page = await open("/workflows/order");
+  await button(page, "Enable").click();
+  await page.getByText("This workflow is disabled").waitFor({ state: "detached" });
+  expect(await server.call("GET", "/v1/workflows/order")).toMatchObject({ enabled: true });
+});
+
+test("on a phone a test run opens at its input, and says how to get past a wait", async ({ server, open }) => {
+  const nodes = ["a", "b", "c", "d", "e", "f"].map((key) => ({ key, type: "callback" }));
+  await server.publish("order", JSON.stringify({ key: "order", nodes }));
+  const page = await open("/workflows/order");
+  await page.setViewportSize(narrow);
+  await button(page, "Test").click();
+  await button(page, "Add a field to Any value").waitFor();
+  expect(await page.locator(".bench-panel-body").evaluate((body) => body.scrollTop)).toBe(0);
+  await button(page, "Run the draft").click();
+  await page.getByText("give the node a result under Mocks").waitFor();
+});
+
+test("the keyboard keeps its place when a node is added, or is not", async ({ server, open }) => {
+  await server.publish("order", order);
+  const page = await open("/workflows/order");
+  const focused = page.locator(":focus");
+  const add = button(page, "Add a node at the start");
+  await add.press("Enter");
+  await page.getByPlaceholder("Search node types").press("Escape");
+  await add.and(focused).waitFor();
+  await add.press("Enter");
+  await page.getByPlaceholder("Search node types").fill("Delay");
+  await page.keyboard.press("Enter");
+  await page.getByRole("complementary", { name: "Delay" }).and(focused).waitFor();
 });

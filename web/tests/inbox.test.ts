@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { button, field } from "./editing";
 import { narrow, screenshot, test } from "./harness";
 
 const expense = `
@@ -81,4 +82,27 @@ test("a task is handed to someone else, who rejects it", async ({ server, open }
   await second.getByRole("button", { name: "Reject" }).click();
   await second.getByText("Answered: Reject").waitFor();
   expect(await server.call("GET", `/v1/executions/${id}?wait=20s`)).toMatchObject({ error: { status: "rejected" } });
+});
+
+test("a task takes plain text where any value will do, and is not sent with a field unread", async ({
+  server,
+  open,
+}) => {
+  const ada = await server.addUser("Ada", "task-only");
+  const config = "{assignees: ada@example.com, title: Fill in, schema: {type: object, properties: {note: {}}}}";
+  await server.publish("fill", `{key: fill, nodes: [{key: ask, type: manual, config: ${config}}]}`);
+  await server.start("fill");
+  const page = await open("/inbox", ada);
+  await page.getByRole("link", { name: "Fill in" }).click();
+  await button(page, "JSON").waitFor();
+  expect(await button(page, "Text").getAttribute("aria-pressed")).toBe("true");
+  await button(page, "JSON").click();
+  await field(page, "Note").fill("call me");
+  await page.getByText("not valid JSON").waitFor();
+  await button(page, "Submit").click();
+
+  await button(page, "Text").click();
+  await field(page, "Note").fill("call me");
+  await button(page, "Submit").click();
+  await page.getByRole("definition").getByText("call me").waitFor();
 });

@@ -1,16 +1,9 @@
 import type { Page } from "playwright-core";
 import { expect } from "vitest";
-import { addNode, button, card, confirm, field, pick, status } from "./editing";
+import { addNode, button, card, confirm, field, pick, signIn, status } from "./editing";
 import { screenshot, test } from "./harness";
-import { password } from "./server";
 
 test.override({ plugins: ["random-string"] });
-
-async function signIn(page: Page, email: string) {
-  await page.getByLabel("Email").fill(email);
-  await page.getByLabel("Password").fill(password);
-  await button(page, "Sign in").click();
-}
 
 async function build(page: Page) {
   await button(page, "New workflow").first().click();

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect } from "vitest";
+import { button, confirm, field } from "./editing";
 import { screenshot, test } from "./harness";
 
 const echo = "key: echo\ntitle: Echo <b>it</b>\nnodes: [{key: done, type: output, config: {value: <<input>>}}]";
@@ -13,6 +14,9 @@ test("an example, or a title, begins a draft", async ({ server, open }) => {
   await page.waitForURL("/workflows/hello");
   await page.goBack();
   await page.getByRole("button", { name: "New workflow" }).click();
+  await page.getByLabel("Title").fill("Hello");
+  await page.keyboard.press("Enter");
+  await page.getByText("Another workflow has this key").waitFor();
   await page.getByLabel("Title").fill("Café orders");
   await page.keyboard.press("Enter");
   await page.waitForURL("/workflows/cafe-orders");
@@ -85,6 +89,7 @@ test("executions appear as they start, and are filtered and counted", async ({ s
   await server.start("echo", { id: "a%2Fb/c", tags: { customer: "42" } });
   const rows = () => page.locator("tbody tr").count();
   await expect.poll(rows).toBe(5);
+  await expect.poll(() => page.getByRole("link", { name: "Echo <b>it</b>" }).count()).toBe(3);
   await screenshot(page, "executions");
 
   await page.getByLabel("Id or tag").fill("customer=42");
@@ -103,4 +108,21 @@ test("executions appear as they start, and are filtered and counted", async ({ s
   await page.getByRole("link", { name: "Failed 1" }).click();
   await page.getByRole("row", { name: /refuse.*Failed/ }).waitFor();
   expect(await rows()).toBe(1);
+});
+
+test("a workflow is run from the list with a form, also for fields that are only required", async ({
+  server,
+  open,
+}) => {
+  await server.publish("echo", `${echo}\ninput: {type: object, required: [id]}`);
+  const page = await open("/workflows", await server.addUser("Olu", "operator"));
+  await button(page, "Actions for Echo <b>it</b>").click();
+  await page.getByRole("menuitem", { name: "Run" }).click();
+  await field(page, "Id").waitFor();
+  await confirm(page, "Run");
+  await page.getByText("This is required").waitFor();
+  await field(page, "Id").fill("9007199254740993");
+  await screenshot(page, "run");
+  await confirm(page, "Run");
+  await page.getByRole("region", { name: "Output" }).getByText("9007199254740993", { exact: true }).waitFor();
 });

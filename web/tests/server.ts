@@ -10,16 +10,9 @@ export const password = "a long enough password";
 
 export type Server = Awaited<ReturnType<typeof startServer>>;
 
-/** Starts trellis on a loopback port and an empty SQLite database, with these of examples/plugins. */
-export async function startServer(plugins: string[]) {
-  const folder = mkdtempSync(join(tmpdir(), "trellis-test-"));
-  const flags = ["--json", "--data", join(folder, "data"), "--listen", "127.0.0.1:0"];
-  for (const name of plugins) {
-    execFileSync("go", ["build", "-o", join(folder, "plugins", name), `../examples/plugins/${name}`]);
-  }
-  if (plugins.length) flags.push("--plugins", join(folder, "plugins"));
+async function serve(flags: string[], address: string) {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("TRELLIS_")));
-  const child = spawn(process.env.TRELLIS_TEST_BINARY ?? "", ["serve", ...flags], {
+  const child = spawn(process.env.TRELLIS_TEST_BINARY ?? "", ["serve", "--listen", address, ...flags], {
     env,
     stdio: ["ignore", "ignore", "pipe"],
   });
@@ -33,6 +26,23 @@ export async function startServer(plugins: string[]) {
     });
     exited.then(() => reject(new Error(`trellis stopped:\n${log}`)), reject);
   });
+  async function stop() {
+    child.kill();
+    await exited;
+  }
+  return { url, log, stop };
+}
+
+/** Starts trellis on a loopback port and an empty SQLite database, with these of examples/plugins. */
+export async function startServer(plugins: string[]) {
+  const folder = mkdtempSync(join(tmpdir(), "trellis-test-"));
+  const flags = ["--json", "--data", join(folder, "data")];
+  for (const name of plugins) {
+    execFileSync("go", ["build", "-o", join(folder, "plugins", name), `../examples/plugins/${name}`]);
+  }
+  if (plugins.length) flags.push("--plugins", join(folder, "plugins"));
+  let running = await serve(flags, "127.0.0.1:0");
+  const { url, log } = running;
   const token = readFileSync(join(folder, "data", "token"), "utf8").trim();
 
   /** Calls the API as an admin. A body that is text is sent as it is. */
@@ -59,9 +69,14 @@ export async function startServer(plugins: string[]) {
     /** Adds NAME@example.com, in lower case, with the tests' password. */
     addUser: (name: string, role: Schemas["User"]["role"]) =>
       call<Schemas["User"]>("POST", "/v1/users", { name, role, password, email: `${name.toLowerCase()}@example.com` }),
+    /** Stops it for as long as the function takes, and starts it again where it was. */
+    async whileDown(meanwhile: () => Promise<unknown>) {
+      await running.stop();
+      await meanwhile();
+      running = await serve(flags, new URL(url).host);
+    },
     async stop() {
-      child.kill();
-      await exited;
+      await running.stop();
       rmSync(folder, { recursive: true });
     },
   };

@@ -55,6 +55,7 @@ async function send(method: string, template: string, request: Request = {}): Pr
     throw request.signal?.aborted ? cause : new ApiError(0, "The server cannot be reached.");
   }
   if (reply.ok) return text ? parseJson(text) : undefined;
+  if (reply.status === 401 && !template.startsWith("/auth/")) throw new ApiError(401, "You are no longer signed in.");
   const problem = reply.headers.get("Content-Type")?.includes("problem+json") && parseJson(text);
   if (!isObject(problem)) throw new ApiError(reply.status, `The server replied with status ${reply.status}.`);
   throw new ApiError(reply.status, String(problem.detail), problem.errors as FieldError[] | undefined);
@@ -62,7 +63,7 @@ async function send(method: string, template: string, request: Request = {}): Pr
 
 function caller<M extends Method>(method: M) {
   return <P extends PathOf<M>>(path: P, options?: Options<M, P>) =>
-    send(method.toUpperCase(), path, options as Request) as Promise<Reply<M, P>>;
+    send(method.toUpperCase(), path, options) as Promise<Reply<M, P>>;
 }
 
 /** The HTTP API, typed by its OpenAPI description. A refusal is thrown as an ApiError. */

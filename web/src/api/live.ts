@@ -41,6 +41,8 @@ export function useLive(filter: { workflow?: string; execution?: string } | null
       stream = new EventSource(url);
       stream.onmessage = () => void catchUp();
       stream.onerror = () => {
+        // A stream does not say why it broke. A call does, and so tells the user.
+        void catchUp();
         if (stream?.readyState === EventSource.CLOSED) reopening = window.setTimeout(open, reopenAfter);
       };
     };

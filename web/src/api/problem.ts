@@ -26,8 +26,23 @@ export function messageOf(error: unknown): string {
   return sentence(error instanceof Error ? error.message : String(error));
 }
 
+/** A problem and its suggestion, as one sentence. */
+export function wording({ message, suggestion }: FieldError): string {
+  return sentence([message, suggestion].filter(Boolean).join("; "));
+}
+
+/** What the server found wrong with a request, field by field. */
+export function errorsOf(error: unknown): FieldError[] {
+  return error instanceof ApiError ? error.errors : [];
+}
+
 /** What the server found wrong with one field of a request. */
 export function fieldError(error: unknown, path: string): string | undefined {
-  const found = error instanceof ApiError ? error.errors.find((each) => each.path === path) : undefined;
-  return found && sentence([found.message, found.suggestion].filter(Boolean).join("; "));
+  const found = errorsOf(error).find((each) => each.path === path);
+  return found && wording(found);
+}
+
+/** Whether a path is that of a field, or of something in it. */
+export function isWithin(path: string, field: string): boolean {
+  return path.startsWith(field) && /^($|[.[])/.test(path.slice(field.length));
 }

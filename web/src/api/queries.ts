@@ -23,14 +23,7 @@ function noticeSignOut(error: Error) {
 }
 
 export const queryClient: QueryClient = new QueryClient({
-  queryCache: new QueryCache({
-    onError(error, query) {
-      noticeSignOut(error);
-      const outage = error instanceof ApiError && (error.status === 0 || error.status >= 500);
-      if (outage && query.state.data !== undefined)
-        toast("The server is not answering, so this page may be out of date.", "danger");
-    },
-  }),
+  queryCache: new QueryCache({ onError: noticeSignOut }),
   mutationCache: new MutationCache({ onError: noticeSignOut }),
   defaultOptions: {
     queries: {

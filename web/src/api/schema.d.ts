@@ -1615,6 +1615,8 @@ export interface components {
             workflow: string;
         };
         Branch: {
+            /** @description It runs within the node's own work, as a transaction's body does. */
+            inline?: boolean;
             name: string;
             required?: boolean;
             summary?: string;
@@ -2002,6 +2004,8 @@ export interface components {
         Instruction: {
             /** @description The workflow's author names the branches. */
             anyBranches?: boolean;
+            /** @description On whose behalf the server answers its jobs. */
+            awaits?: string;
             branches?: components["schemas"]["Branch"][];
             /** @description Each job has a URL that answers it. */
             callback?: boolean;
@@ -2019,7 +2023,11 @@ export interface components {
             summary?: string;
             /** @description Only a sync workflow can use it. */
             syncOnly?: boolean;
+            /** @description It notifies the starter or people, so an inline branch cannot hold it. */
+            tells?: boolean;
             title: string;
+            /** @description It may do its outside work in an inline branch. */
+            transactional?: boolean;
             type: string;
             /** @description It waits for a timer or an answer, so a sync workflow cannot use it. */
             waits?: boolean;
@@ -2507,6 +2515,13 @@ export interface components {
             /** Format: int64 */
             attempts: number;
             error?: string;
+            /** Format: date-time */
+            finishedAt?: string;
+            /**
+             * Format: int64
+             * @description That of its job.
+             */
+            id: number;
             name: string;
             /** @description With no secret masked. */
             result: unknown;
@@ -2828,10 +2843,15 @@ export interface components {
             id: string;
             /** @description The same for all of the job's events. */
             idempotencyKey?: string;
-            /** @description The node's input, with no secret masked. */
+            /** @description The node's input, with no secret masked. After a timeout it is the execution's, masked, or null if the node has its own. */
             input: unknown;
             /** @description The key of the worker node. */
             node: string;
+            /**
+             * Format: date-time
+             * @description When the node's own retry began this attempt. Steps that failed before are no longer listed.
+             */
+            retriedAt?: string;
             /** @description What the job's workers last saved, or null. */
             state: unknown;
             /** @enum {string} */
@@ -5632,6 +5652,8 @@ export interface operations {
     listSteps: {
         parameters: {
             query?: {
+                /** @description Only the steps with a higher id. */
+                after?: number;
                 /** @description The most items to give. A page holds at most 1000. */
                 limit?: number;
                 /** @description The next of the page before. */

@@ -14,11 +14,7 @@ export function useMe(): Schemas["Me"] {
   return me;
 }
 
-export function covers(role: Role, needed: Role): boolean {
-  return roles.indexOf(role) >= roles.indexOf(needed);
-}
-
 /** Whether the user has this role or a higher one. */
 export function useCan(needed: Role): boolean {
-  return covers(useMe().role, needed);
+  return roles.indexOf(useMe().role) >= roles.indexOf(needed);
 }

@@ -1,4 +1,5 @@
 import { Component, type ReactNode } from "react";
+import { hasStatus } from "../api";
 import { ErrorState } from "../ui";
 
 /** Keeps the shell up when a page throws, as one does whose files an upgrade has replaced. */
@@ -10,7 +11,7 @@ export class Boundary extends Component<{ children: ReactNode }, { error?: unkno
   }
 
   override componentDidCatch(error: unknown) {
-    reportError(error);
+    if (!hasStatus(error, 0)) reportError(error);
   }
 
   override render() {

@@ -1,5 +1,4 @@
 import { SearchX } from "lucide-react";
-import { lazy } from "react";
 import { Redirect, Route, Switch } from "wouter";
 import { usePathname } from "wouter/use-browser-location";
 import { useCan } from "../api";
@@ -8,11 +7,11 @@ import { InboxPage } from "../inbox/InboxPage";
 import { TaskPage } from "../inbox/TaskPage";
 import { OverviewPage } from "../overview/OverviewPage";
 import { SettingsPage } from "../settings/SettingsPage";
-import { Empty } from "../ui";
+import { Empty, onDemand } from "../ui";
 import { WorkflowsPage } from "../workflows/WorkflowsPage";
 
-const EditorPage = lazy(async () => ({ default: (await import("../editor/EditorPage")).EditorPage }));
-const ExecutionPage = lazy(async () => ({ default: (await import("../execution/ExecutionPage")).ExecutionPage }));
+const EditorPage = onDemand(async () => (await import("../editor/EditorPage")).EditorPage);
+const ExecutionPage = onDemand(async () => (await import("../execution/ExecutionPage")).ExecutionPage);
 
 export function Routes() {
   const viewer = useCan("viewer");

@@ -7,6 +7,7 @@ import { useInboxCount } from "../inbox/tasks";
 import { classes, Loading } from "../ui";
 import { AccountMenu } from "./AccountMenu";
 import { Boundary } from "./Boundary";
+import { Outage } from "./Outage";
 import { Routes } from "./Routes";
 
 export function Shell() {
@@ -35,6 +36,7 @@ export function Shell() {
         <AccountMenu />
       </nav>
       <main key={path.startsWith("/settings") ? "settings" : path}>
+        <Outage />
         <Boundary>
           <Suspense fallback={<Loading />}>
             <Routes />

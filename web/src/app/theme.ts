@@ -1,6 +1,6 @@
-export type Theme = "system" | "light" | "dark";
+type Theme = "system" | "light" | "dark";
 
-export function chosenTheme(): Theme {
+function chosenTheme(): Theme {
   return (localStorage.getItem("theme") as Theme | null) ?? "system";
 }
 

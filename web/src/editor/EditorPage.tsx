@@ -1,19 +1,18 @@
-import { useEffect, useMemo, useState, useSyncExternalStore } from "react";
-import { messageOf, useApi, useCan, type Schemas } from "../api";
+import { useMemo, useState, useSyncExternalStore } from "react";
+import { useApi, useCan, type Schemas } from "../api";
 import { namer, useCatalog, type Catalog } from "../graph/catalog";
-import { Loaded, toast, useTitle } from "../ui";
+import { Loaded, useTitle } from "../ui";
 import { EditorContext, type Editor } from "./context";
 import "./editor.css";
 import { GraphView } from "./GraphView";
 import { Notices } from "./Notices";
 import { problemsOf } from "./problems";
-import { DraftSession } from "./session";
 import { useShortcuts } from "./shortcuts";
 import { Toolbar, type View } from "./Toolbar";
 import { useTrials } from "./trials";
+import { TriggerNotices } from "./TriggerNotices";
+import { useSession } from "./useSession";
 import { YamlView } from "./YamlView";
-
-const checkEvery = 5000;
 
 export function EditorPage({ workflowKey }: { workflowKey: string }) {
   // The session takes over from here, so this is read once for each visit.
@@ -28,31 +27,12 @@ export function EditorPage({ workflowKey }: { workflowKey: string }) {
   );
 }
 
-/** Keeps a session in step with the server for as long as it is shown, and saves it on leaving. */
-function useSession(first: Schemas["Draft"]) {
-  const [session] = useState(() => new DraftSession(first));
-  useEffect(() => {
-    const check = () => void (document.hidden || session.check());
-    const warn = (event: Event) => session.read().unsaved && event.preventDefault();
-    const timer = setInterval(check, checkEvery);
-    addEventListener("focus", check);
-    addEventListener("beforeunload", warn);
-    return () => {
-      clearInterval(timer);
-      removeEventListener("focus", check);
-      removeEventListener("beforeunload", warn);
-      session.save().catch((error) => toast(`Your last change was not saved. ${messageOf(error)}`, "danger"));
-    };
-  }, [session]);
-  return session;
-}
-
 function Workspace({ first, catalog }: { first: Schemas["Draft"]; catalog: Catalog }) {
   const session = useSession(first);
   const state = useSyncExternalStore(session.subscribe, session.read);
   const { draft, definition, failure } = state;
   const [selected, select] = useState<string | null>(null);
-  const [view, setView] = useState<View>("graph");
+  const [view, setView] = useState<View>(state.text === undefined ? "graph" : "yaml");
   const [testing, setTesting] = useState(false);
   const editor: Editor = {
     ...state,
@@ -77,6 +57,7 @@ function Workspace({ first, catalog }: { first: Schemas["Draft"]; catalog: Catal
       <div className="bench">
         <Toolbar view={view} onView={setView} onTest={test} />
         <Notices />
+        {!!draft.current && <TriggerNotices key={draft.current} />}
         <div className="bench-body">
           {view === "yaml" ? (
             <YamlView />

@@ -67,7 +67,7 @@ export function NodePanel({ node, tools, trials, firstTab }: NodePanelProps) {
           {instruction?.summary && <p className="small muted">{instruction.summary}</p>}
           <Problems problems={problemsOutside(problems, ["config", ...Object.keys(nodeOptions)])} />
           <TextField
-            label="Name"
+            label="Node name"
             value={node.title ?? ""}
             placeholder={nameOf({ ...node, title: "" }, catalog)}
             disabled={readOnly}

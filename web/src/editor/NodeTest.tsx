@@ -47,7 +47,13 @@ export function NodeTest({ node, trials }: { node: WorkflowNode; trials: Trials 
   );
   const jobs = test.data?.jobs ?? tried.filter((job) => job.node === node.key);
   return (
-    <>
+    <form
+      className="stack"
+      onSubmit={(event) => {
+        event.preventDefault();
+        test.mutate();
+      }}
+    >
       <p className="small muted">Runs this node alone{paths.length > 0 && ", with these values"}. Nothing is stored.</p>
       {paths.map((path) => (
         <SampleField
@@ -58,7 +64,7 @@ export function NodeTest({ node, trials }: { node: WorkflowNode; trials: Trials 
         />
       ))}
       {reachesOut(catalog.get(node.type)) && <Notice tone="warning">Its outside work is really done.</Notice>}
-      <Button icon={FlaskConical} className="form-add" busy={test.isPending} onClick={() => test.mutate()}>
+      <Button type="submit" icon={FlaskConical} className="form-add" busy={test.isPending}>
         Test this node
       </Button>
       <ErrorNotice error={test.error} />
@@ -73,6 +79,6 @@ export function NodeTest({ node, trials }: { node: WorkflowNode; trials: Trials 
           </div>
         </Section>
       )}
-    </>
+    </form>
   );
 }

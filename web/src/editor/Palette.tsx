@@ -2,10 +2,10 @@ import * as Popover from "@radix-ui/react-popover";
 import { Command } from "cmdk";
 import { useState } from "react";
 import { sentence } from "../api";
-import { labelOf } from "../forms/schema";
 import { groups, type Instruction } from "../graph/catalog";
 import type { Position } from "../graph/definition";
 import { TypeIcon } from "../graph/parts";
+import { labelOf } from "../ui";
 import { useEditor, usePlace } from "./context";
 
 interface PaletteProps {
@@ -67,6 +67,7 @@ export function Palette({ at, anchor, onChoose, onClose }: PaletteProps) {
           sideOffset={6}
           collisionPadding={8}
           aria-label="Add a node"
+          onEscapeKeyDown={() => anchor.querySelector("button")?.focus()}
         >
           <Command className="chooser" shouldFilter={false} label="Node types">
             <Command.Input placeholder="Search node types" value={search} onValueChange={setSearch} />
@@ -89,7 +90,7 @@ export function Palette({ at, anchor, onChoose, onClose }: PaletteProps) {
                         <TypeIcon instruction={instruction} />
                         <span className="grow">
                           <strong className="truncate">{instruction.title}</strong>
-                          <span className="truncate small muted">{note}</span>
+                          <span className="graph-summary small muted">{note}</span>
                         </span>
                       </Command.Item>
                     );

@@ -4,7 +4,7 @@ import { Changes } from "./Changes";
 import { useEditor } from "./context";
 
 export function PublishDialog({ onClose }: { onClose: () => void }) {
-  const { session, draft } = useEditor();
+  const { session, draft, definition } = useEditor();
   const { key, base, current = 0 } = draft;
   const overwrite = base !== current;
   const publish = useAction(
@@ -29,7 +29,9 @@ export function PublishDialog({ onClose }: { onClose: () => void }) {
       )}
       <p className="muted">
         New executions will use it as version {current + 1}.{" "}
-        {current > 0 ? "Those under way stay on their own." : "Its triggers begin to fire."}
+        {current > 0
+          ? "Those under way stay on their own."
+          : !!definition.triggers?.length && "Its triggers begin to fire."}
       </p>
       {current > 0 && !publish.isPending && <Changes key={`${draft.revision} ${current}`} from="current" to="draft" />}
     </ActionDialog>

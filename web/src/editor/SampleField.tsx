@@ -15,7 +15,7 @@ export function SampleField(props: SampleFieldProps) {
       <label htmlFor={id} className="truncate editor-sample" title={props.label}>
         {props.label.replace(/^jobsMapByNodeKey\./, "")}
       </label>
-      <AnyControl {...props} id={id} schema={{}} problems={[]} usual="text" />
+      <AnyControl {...props} id={id} schema={{}} problems={[]} />
     </div>
   );
 }

@@ -4,12 +4,12 @@ import { useLocation } from "wouter";
 import { api, useAction, useCan } from "../api";
 import { START } from "../graph/scene";
 import { Bar } from "../graph/Workbench";
-import { ActionDialog, Badge, Button, download, IconButton, links, Menu, plural, Segments, toast } from "../ui";
-
+import { ActionDialog, Badge, Button, IconButton, links, Menu, plural, Segments, toast } from "../ui";
+import { exportFile } from "../workflows/catalogue";
+import { RunDialog } from "../workflows/RunDialog";
 import { useEditor } from "./context";
 import { headline } from "./problems";
 import { PublishDialog } from "./PublishDialog";
-import { StartDialog } from "./StartDialog";
 import { VersionsDialog } from "./VersionsDialog";
 
 const views = [
@@ -52,10 +52,6 @@ export function Toolbar({ view, onView, onTest }: ToolbarProps) {
     if (!first) return setDialog("publish");
     select(first.node ?? START);
     toast("Mend the problems before publishing.", "danger");
-  }
-  async function exportFile() {
-    const { name, text } = await api.get("/v1/workflows/{key}/export", { path: { key }, query: { version: "draft" } });
-    download(name, text);
   }
   const discard = useAction(
     async () => {
@@ -143,7 +139,7 @@ export function Toolbar({ view, onView, onTest }: ToolbarProps) {
               disabled: current === 0,
               onSelect: () => onceSaved(() => setDialog("versions")),
             },
-            { label: "Download as YAML", icon: Download, onSelect: () => onceSaved(exportFile) },
+            { label: "Download as YAML", icon: Download, onSelect: () => onceSaved(() => exportFile(key, "draft")) },
             !readOnly &&
               changed &&
               current > 0 && {
@@ -157,7 +153,7 @@ export function Toolbar({ view, onView, onTest }: ToolbarProps) {
       </Bar>
       {dialog === "publish" && <PublishDialog onClose={close} />}
       {dialog === "versions" && <VersionsDialog onClose={close} />}
-      {dialog === "run" && <StartDialog workflowKey={key} onClose={close} />}
+      {dialog === "run" && <RunDialog workflowKey={key} onClose={close} />}
       {dialog === "discard" && (
         <ActionDialog title="Discard the draft?" submit="Discard" danger action={discard} onClose={close}>
           <p>The workflow goes back to version {current}, for everyone who is editing it.</p>

@@ -1,9 +1,7 @@
 import { FlaskConical, Play } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
-import { ApiError } from "../api";
 import { JobRows } from "../execution/JobDetails";
 import { Outcome } from "../execution/Outcome";
-import { problemsUnder } from "../forms/schema";
 import { SchemaForm } from "../forms/SchemaForm";
 import { allNodes, type WorkflowNode } from "../graph/definition";
 import { Emblem } from "../graph/parts";
@@ -21,10 +19,10 @@ export function TrialPanel({ trials, onClose }: { trials: Trials; onClose: () =>
   const { run } = trials;
   const [shown, setShown] = useState(jobsAtOnce);
   const outcome = useRef<HTMLDivElement>(null);
-  useEffect(() => void outcome.current?.scrollIntoView({ block: "nearest" }), [run.data, run.error]);
+  useEffect(() => {
+    if (run.data || run.error) outcome.current?.scrollIntoView({ block: "nearest" });
+  }, [run.data, run.error]);
 
-  const errors = run.error instanceof ApiError ? run.error.errors : [];
-  const inInput = errors.map((error) => error.path ?? "").filter((path) => /^input\b/.test(path));
   const { listed = [], others = [] } = Object.groupBy(allNodes(definition.nodes), ({ key, type }) => {
     const instruction = catalog.get(type);
     return instruction?.outside || instruction?.waits || trials.isChosen(key) ? "listed" : "others";
@@ -48,7 +46,8 @@ export function TrialPanel({ trials, onClose }: { trials: Trials; onClose: () =>
             schema={definition.input ?? { title: "Any value" }}
             value={trials.input}
             onChange={trials.setInput}
-            problems={problemsUnder(errors, "input")}
+            error={run.error}
+            field="input"
           />
         </Section>
         <Section title="Mocks">
@@ -71,13 +70,18 @@ export function TrialPanel({ trials, onClose }: { trials: Trials; onClose: () =>
         </Button>
       </form>
       <div ref={outcome} className="stack">
-        <ErrorNotice error={run.error} except={inInput} />
+        <ErrorNotice error={run.error} except={["input"]} />
         {run.data && (
           <>
             <div role="status">
               <StatusBadge status={run.data.execution.status} />
             </div>
             <Outcome execution={run.data.execution} nameOf={nameOf} onSelect={select} />
+            {run.data.execution.status === "listening" && (
+              <p className="small muted">
+                A test run asks nobody, so it stops here. To go on, give the node a result under Mocks.
+              </p>
+            )}
           </>
         )}
       </div>

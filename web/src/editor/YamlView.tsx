@@ -4,15 +4,13 @@ import type { Text } from "@codemirror/state";
 import { lineNumbers } from "@codemirror/view";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
-import { api, sentence } from "../api";
+import { api, wording } from "../api";
 import { Code } from "../forms/Code";
 import type { Problem } from "../forms/schema";
-import { Loaded } from "../ui";
+import { Loaded, ProblemText } from "../ui";
 import { useEditor } from "./context";
 
 const basics = [yaml(), lineNumbers()];
-
-const wording = ({ message, suggestion }: Problem) => sentence([message, suggestion].filter(Boolean).join("; "));
 
 function diagnose(text: Text, problem: Problem): Diagnostic {
   const line = text.line(Math.min(problem.line ?? 1, text.lines));
@@ -60,9 +58,7 @@ export function YamlView() {
           <footer className="small">
             {problems?.map((problem, index) => (
               <p key={index} className="field-error">
-                {problem.line && `Line ${problem.line}: `}
-                {problem.path && <code>{problem.path}: </code>}
-                {wording(problem)}
+                <ProblemText problem={problem} />
               </p>
             ))}
             <p className="muted">

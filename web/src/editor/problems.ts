@@ -1,8 +1,9 @@
 import { sentence } from "../api";
-import { labelOf, type Problem } from "../forms/schema";
+import type { Problem } from "../forms/schema";
 import type { Catalog, ConfigSchema } from "../graph/catalog";
 import { findNode, type Definition, type WorkflowNode } from "../graph/definition";
 import { START } from "../graph/scene";
+import { labelOf } from "../ui";
 import type { SessionState } from "./session";
 
 /** Problems by the key of their node, with paths taken from it. Those of the workflow itself are under START. */

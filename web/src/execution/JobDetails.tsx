@@ -55,7 +55,7 @@ export function JobDetails({ job }: { job: Job }) {
       </dl>
       {job.error && (
         <Notice tone="danger">
-          <p className="prose">{job.error}</p>
+          <p className="prose run-error">{job.error}</p>
         </Notice>
       )}
       {job.waitingFor && <Waiting wait={{ callbackUrl: job.callbackUrl, ...job.waitingFor }} />}

@@ -22,7 +22,7 @@ export function Outcome({ execution: { error, waitingFor, status, output }, name
       {error && (
         <Notice tone="danger">
           {link(error.node)}
-          <p className="prose">{error.message}</p>
+          <p className="prose run-error">{error.message}</p>
         </Notice>
       )}
       {waitingFor.map((wait, index) => (

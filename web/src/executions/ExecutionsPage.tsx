@@ -3,6 +3,7 @@ import { useMemo } from "react";
 import { Link, useSearchParams } from "wouter";
 import { useLive, usePages, type Schemas } from "../api";
 import { Duration, Empty, links, Loaded, LoadMore, Named, Page, StatusBadge, Table, Time, type Column } from "../ui";
+import { WorkflowTitle } from "../workflows/WorkflowTitle";
 import { Filters, queryOf } from "./Filters";
 
 type Execution = Schemas["Execution"];
@@ -16,7 +17,7 @@ const columns: Column<Execution>[] = [
     cell: (execution) => (
       <Named detail={detailOf(execution)}>
         <Link className="row-link" href={links.execution(execution.id)}>
-          {execution.workflow} <span className="mono faint">{execution.id}</span>
+          <WorkflowTitle of={execution.workflow} /> <span className="mono faint">{execution.id}</span>
         </Link>
       </Named>
     ),

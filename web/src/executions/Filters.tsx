@@ -1,7 +1,8 @@
 import { X } from "lucide-react";
 import { useLocation, useSearchParams } from "wouter";
-import { useAll, type Schemas } from "../api";
+import type { Schemas } from "../api";
 import { Badge, Button, lengths, links, statuses } from "../ui";
+import { usePublished } from "../workflows/catalogue";
 
 type Status = Schemas["Execution"]["status"];
 
@@ -38,7 +39,7 @@ export function queryOf(search: URLSearchParams) {
 export function Filters() {
   const [, navigate] = useLocation();
   const [search, setSearch] = useSearchParams();
-  const workflows = useAll("/v1/workflows", { query: { limit: 1000 } });
+  const workflows = usePublished();
 
   function set(name: string, value: string) {
     const next = new URLSearchParams(search);
@@ -68,7 +69,12 @@ export function Filters() {
 
   return (
     <div className="filters">
-      {select("workflow", "Workflow", "All workflows", workflows.data?.map(({ key }) => [key, key]) ?? [])}
+      {select(
+        "workflow",
+        "Workflow",
+        "All workflows",
+        workflows.data?.map(({ key, title }) => [key, title || key]) ?? [],
+      )}
       {select("status", "Status", "Any status", [
         ...offered.map((status): [string, string] => [status, statuses[status].label]),
         ["failed,timedout", "Failed or timed out"],

@@ -2,7 +2,7 @@ import { Plus, X } from "lucide-react";
 import { use, useState } from "react";
 import { isObject } from "../api";
 import { Button, IconButton, Segments } from "../ui";
-import { FormContext, VariablesContext, type ControlProps } from "./context";
+import { FormContext, type ControlProps } from "./context";
 import { asSchema } from "./schema";
 import { asAnything, asJson, asRows, asScalar, asText, isStructure, useSpelling } from "./spelling";
 import { useSuggestions } from "./suggestions";
@@ -22,12 +22,11 @@ function fits(mode: Mode, value: unknown) {
 }
 
 /** A value of any shape: one text, fields by name, a list, or JSON. */
-export function AnyControl({ usual, ...props }: ControlProps & { usual?: Mode }) {
+export function AnyControl(props: ControlProps) {
   const { label, schema, value, onChange } = props;
   const { disabled } = use(FormContext);
-  const inEditor = use(VariablesContext) !== null;
   const named = schema.type === "object" || /^(values by name|an object)/i.test(schema.description ?? "");
-  const [chosen, choose] = useState<Mode>(usual ?? (inEditor ? (named ? "fields" : "text") : "json"));
+  const [chosen, choose] = useState<Mode>(named ? "fields" : "text");
   const mode = fits(chosen, value) ? chosen : (modes.find((each) => fits(each.value, value))?.value ?? "json");
   if (mode !== chosen) choose(mode);
   // What a mode cannot show is set aside, and comes back with a mode that can.

@@ -1,13 +1,13 @@
 import { ArrowUp } from "lucide-react";
 import { use, useId, useMemo, type ReactNode } from "react";
-import { isObject, sentence, toJson } from "../api";
-import { classes, IconButton } from "../ui";
+import { isObject, toJson } from "../api";
+import { classes, IconButton, labelOf, ProblemText } from "../ui";
 import { AddButton, AnyControl, RemoveButton } from "./AnyControl";
 import { FormContext, type ControlProps } from "./context";
 import {
   asSchema,
   choicesOf,
-  labelOf,
+  hasMembers,
   memberOf,
   problemsOutside,
   problemsUnder,
@@ -39,7 +39,7 @@ export function Form({ schema, value, onChange, problems = [], disabled = false 
   const props = { schema: root, value, onChange, problems };
   return (
     <FormContext value={{ resolve, disabled, whole: value }}>
-      {root.properties ? <Members {...props} /> : <Field {...props} label={root.title ?? "Value"} />}
+      {hasMembers(root) ? <Members {...props} /> : <Field {...props} label={root.title ?? "Value"} />}
     </FormContext>
   );
 }
@@ -78,10 +78,10 @@ function controlOf(schema: Schema, value: unknown): Control {
   if (kind === "schema") return "shape";
   if (choicesOf(schema) && !hasPlaceholder(value)) return "choice";
   if ((type === "boolean" || widget === "checkbox") && (unset || typeof value === "boolean")) return "checkbox";
-  if (type === "object" && schema.properties && (unset || isObject(value))) return "object";
+  if (type === "object" && hasMembers(schema) && (unset || isObject(value))) return "object";
   if (type === "array" && (unset || Array.isArray(value))) return "list";
   const open = type
-    ? type === "object" && !schema.properties
+    ? type === "object" && !hasMembers(schema)
     : kind !== "expression" && (!widget || widget === "people");
   return open || isStructure(value) ? "any" : "text";
 }
@@ -148,9 +148,7 @@ function Field({ required, bare, ...props }: Omit<ControlProps, "id"> & { requir
 export function Problems({ problems }: { problems: Problem[] }) {
   return problems.map(({ path, message, suggestion }, index) => (
     <p key={index} className="field-error" role="alert">
-      {path && <code>{path.replace(/^\./, "")}: </code>}
-      {sentence(message.replace(/^(?=is |must |has )/, "this "))}
-      {suggestion && `; ${suggestion}`}
+      <ProblemText problem={{ path, suggestion, message: message.replace(/^(?=is |must |has )/, "this ") }} />
     </p>
   ));
 }

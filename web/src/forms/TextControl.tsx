@@ -73,7 +73,7 @@ export function TextControl({ spelling, ...props }: ControlProps & { spelling: S
   }
 
   const invalid = problems.length > 0 || !!error;
-  const placeholder = asText.show(schema.default) || examples[widget];
+  const placeholder = asText.show(schema.default) || examples[schema.format === "date-time" ? "datetime" : widget];
   const native = { id, "aria-label": label, "aria-invalid": invalid, value: shown, disabled, placeholder };
   const mono = !!language || syntax === "expression";
   return (

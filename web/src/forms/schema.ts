@@ -1,5 +1,5 @@
 import { createSchemaUtils, type RJSFSchema, type ValidatorType } from "@rjsf/utils";
-import { isObject, toJson, type Schemas } from "../api";
+import { isObject, isWithin, toJson, type Schemas } from "../api";
 
 /** A JSON Schema, with the form hints of a description. */
 export type Schema = RJSFSchema & { "x-trellis-kind"?: string; "x-trellis-widget"?: string };
@@ -43,11 +43,8 @@ export function choicesOf(schema: Schema): { value: unknown; label: string }[] |
   return options.map((option) => ({ value: option.const, label: option.title ?? text(option.const) }));
 }
 
-/** A name such as maxDelay or due_date, as a label. */
-export function labelOf(name: string): string {
-  const words = name.replace(/([a-z])([A-Z])(?=[a-z])/g, (_, a: string, b: string) => `${a} ${b.toLowerCase()}`);
-  return words.replace(/_/g, " ").replace(/^./, (first) => first.toUpperCase());
-}
+/** Whether it names any member, if only by requiring it. */
+export const hasMembers = (schema: Schema) => !!schema.properties || !!schema.required?.length;
 
 /** A step of a path as the server writes it: .name, ["any name"] or [0]. */
 export function stepOf(step: string | number): string {
@@ -56,8 +53,7 @@ export function stepOf(step: string | number): string {
 
 function below(problem: Problem, prefix: string): string | undefined {
   const path = (problem.path ?? "").replace(/^(?=[^.[])/, ".");
-  const rest = path.slice(prefix.length);
-  return path.startsWith(prefix) && /^($|[.[])/.test(rest) ? rest : undefined;
+  return isWithin(path, prefix) ? path.slice(prefix.length) : undefined;
 }
 
 /** The problems in one part of a value, with their paths taken from there. */

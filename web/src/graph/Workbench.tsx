@@ -45,9 +45,19 @@ interface SidePanelProps {
   children: ReactNode;
 }
 
+/** The keyboard goes on from a panel that was opened by something that is gone, such as the list of node types. */
+function takeLostFocus(panel: HTMLElement | null) {
+  if (document.activeElement === document.body) panel?.focus({ preventScroll: true });
+}
+
 export function SidePanel({ title, detail, icon, actions, tabs, onClose, children }: SidePanelProps) {
   return (
-    <aside className={classes("bench-panel", !onClose && "wide-only")} aria-label={title}>
+    <aside
+      ref={onClose && takeLostFocus}
+      tabIndex={-1}
+      className={classes("bench-panel", !onClose && "wide-only")}
+      aria-label={title}
+    >
       <header className="row">
         {icon}
         <div className="grow">

@@ -63,7 +63,6 @@ export const groups = new Map([
 const icons = new Map<string, LucideIcon>(
   Object.entries({
     approval: BadgeCheck,
-
     callback: Webhook,
     condition: Split,
     "date-calculation": CalendarClock,

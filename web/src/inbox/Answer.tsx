@@ -1,9 +1,8 @@
-import { lazy, Suspense, useState } from "react";
-import { api, ApiError, fieldError, isObject, useAction, type Schemas } from "../api";
-import { ActionDialog, Button, ErrorNotice, Field, Loading, TextField } from "../ui";
+import { useRef, useState } from "react";
+import { api, fieldError, isObject, useAction, type Schemas } from "../api";
+import { SchemaForm } from "../forms/SchemaForm";
+import { ActionDialog, Button, ErrorNotice, Field, TextField } from "../ui";
 import { taskPaths, type Task } from "./tasks";
-
-const SchemaForm = lazy(async () => ({ default: (await import("../forms/SchemaForm")).SchemaForm }));
 
 /** The form and buttons of an open task. */
 export function Answer({ task, form }: { task: Task; form: Schemas["TaskForm"] }) {
@@ -18,22 +17,23 @@ export function Answer({ task, form }: { task: Task; form: Schemas["TaskForm"] }
   );
   const save = useAction(() => api.put("/v1/tasks/{id}/draft", { path, body: filled }), { done: "Saved for later" });
 
-  const refusals = decide.error instanceof ApiError ? decide.error.errors : [];
-  const inValues = refusals.filter((problem) => problem.path?.startsWith("values."));
-  const problems = inValues.map((problem) => ({ ...problem, path: problem.path?.slice("values.".length) }));
+  // Without this, a field that cannot be read would be left out of an answer that is final.
+  const fields = useRef<HTMLFormElement>(null);
+  const readable = () => fields.current?.reportValidity() ?? true;
   const primary = form.actions.find((action) => action.accepts);
 
   return (
     <section className="card padded stack">
       {!!form.schema && (
-        <Suspense fallback={<Loading />}>
-          <SchemaForm schema={form.schema} value={values} onChange={setValues} problems={problems} />
-        </Suspense>
+        // Enter must not choose an action.
+        <form ref={fields} onSubmit={(event) => event.preventDefault()}>
+          <SchemaForm schema={form.schema} value={values} onChange={setValues} error={decide.error} field="values" />
+        </form>
       )}
       <Field label="Comment" error={fieldError(decide.error, "comment")}>
         <textarea rows={2} value={comment} onChange={(event) => setComment(event.target.value)} />
       </Field>
-      <ErrorNotice error={decide.error} except={["comment", ...inValues.map((problem) => problem.path ?? "")]} />
+      <ErrorNotice error={decide.error} except={form.schema ? ["comment", "values"] : ["comment"]} />
       <div className="task-actions">
         {form.actions.map((action) => (
           <Button
@@ -42,14 +42,14 @@ export function Answer({ task, form }: { task: Task; form: Schemas["TaskForm"] }
             variant={action === primary ? "primary" : "default"}
             disabled={decide.isPending}
             busy={decide.isPending && decide.variables === action.key}
-            onClick={() => decide.mutate(action.key)}
+            onClick={() => readable() && decide.mutate(action.key)}
           >
             {action.title}
           </Button>
         ))}
       </div>
       <div className="row wrap task-extras">
-        <Button variant="ghost" busy={save.isPending} onClick={() => save.mutate()}>
+        <Button variant="ghost" busy={save.isPending} onClick={() => readable() && save.mutate()}>
           Save for later
         </Button>
         {form.delegable && (

@@ -1,11 +1,6 @@
 import { Fragment } from "react";
 import { isObject, toJson } from "../api";
-
-/** Turns orderTotal or order_total into "Order total". */
-function labelOf(name: string): string {
-  const words = name.replace(/(?<=[a-z])[A-Z](?=[a-z])/g, (letter) => ` ${letter.toLowerCase()}`).replaceAll("_", " ");
-  return words.charAt(0).toUpperCase() + words.slice(1);
-}
+import { labelOf } from "../ui";
 
 /** A value for people who do not read JSON. */
 export function Details({ value }: { value: unknown }) {

@@ -17,6 +17,7 @@ import {
 import { BeginButtons } from "../workflows/BeginButtons";
 import { useCatalogue } from "../workflows/catalogue";
 import { Examples } from "../workflows/Examples";
+import { WorkflowTitle } from "../workflows/WorkflowTitle";
 import { Chart } from "./Chart";
 import "./overview.css";
 import { OverdueSchedules, Schedules } from "./Schedules";
@@ -32,7 +33,7 @@ const columns: Column<[workflow: string, counts: Schemas["Count"][]]>[] = [
     cell: ([workflow]) => (
       <Named>
         <Link className="row-link" href={links.executions({ workflow })}>
-          {workflow}
+          <WorkflowTitle of={workflow} />
         </Link>
       </Named>
     ),
@@ -62,15 +63,7 @@ export function OverviewPage() {
     />
   );
   return (
-    <Page
-      title="Overview"
-      actions={
-        <>
-          {!fresh && choice}
-          <BeginButtons />
-        </>
-      }
-    >
+    <Page title="Overview" actions={fresh ? <BeginButtons /> : choice}>
       <FirstUser />
       {fresh ? (
         <Examples />

@@ -1,6 +1,7 @@
 import { Link } from "wouter";
 import { useAll, type Schemas } from "../api";
 import { Badge, ErrorNotice, formatCount, links, Named, Notice, Table, Time, type Column } from "../ui";
+import { WorkflowTitle } from "../workflows/WorkflowTitle";
 
 type Schedule = Schemas["Schedule"];
 
@@ -23,7 +24,7 @@ const columns: Column<Schedule>[] = [
         }
       >
         <Link className="row-link" href={links.workflow(workflow)}>
-          {workflow}
+          <WorkflowTitle of={workflow} />
         </Link>
       </Named>
     ),
@@ -49,7 +50,10 @@ export function OverdueSchedules() {
     .data?.filter(({ overdue, trouble }) => overdue || trouble)
     .map(({ workflow, next, trouble }, index) => (
       <Notice key={index} tone="warning">
-        The schedule of <Link href={links.workflow(workflow)}>{workflow}</Link>{" "}
+        The schedule of{" "}
+        <Link href={links.workflow(workflow)}>
+          <WorkflowTitle of={workflow} />
+        </Link>{" "}
         {trouble ? (
           `cannot fire: ${trouble}`
         ) : (

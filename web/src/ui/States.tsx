@@ -1,6 +1,6 @@
 import { CircleAlert, Info, LoaderCircle, Lock, SearchX, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import { ApiError, hasStatus, messageOf } from "../api/problem";
+import { errorsOf, hasStatus, isWithin, messageOf, wording, type FieldError } from "../api/problem";
 import type { Tone } from "./Badge";
 import { Button } from "./Button";
 
@@ -73,21 +73,28 @@ export function Notice({ tone = "info", children }: { tone?: Tone; children: Rea
   );
 }
 
+export function ProblemText({ problem }: { problem: FieldError }) {
+  return (
+    <>
+      {!!problem.line && `Line ${problem.line}: `}
+      {problem.path && <code>{problem.path.replace(/^\./, "")}: </code>}
+      {wording(problem)}
+    </>
+  );
+}
+
 /** Why an action failed, except for what the named fields show themselves. */
 export function ErrorNotice({ error, except = [] }: { error: unknown; except?: string[] }) {
   if (!error) return null;
-  const all = error instanceof ApiError ? error.errors : [];
+  const all = errorsOf(error);
   if (all.length === 0) return <Notice tone="danger">{messageOf(error)}</Notice>;
-  const rest = all.filter((each) => !except.includes(each.path ?? ""));
+  const rest = all.filter(({ path = "" }) => !except.some((field) => isWithin(path, field)));
   if (rest.length === 0) return null;
   return (
     <Notice tone="danger">
-      {rest.map(({ line, path, message, suggestion }, index) => (
+      {rest.map((problem, index) => (
         <p key={index}>
-          {line ? `Line ${line}: ` : ""}
-          {path && <code>{path}: </code>}
-          {message}
-          {suggestion && `; ${suggestion}`}
+          <ProblemText problem={problem} />
         </p>
       ))}
     </Notice>

@@ -41,3 +41,9 @@ export function formatRelative(time: string, now: number): string {
   const unit = distance < hour ? "minute" : distance < 2 * day ? "hour" : "day";
   return relative.format(Math.round(ahead / lengths[unit]), unit);
 }
+
+/** A name such as maxDelay or due_date, as a label. */
+export function labelOf(name: string): string {
+  const words = name.replace(/([a-z])([A-Z])(?=[a-z])/g, (_, a: string, b: string) => `${a} ${b.toLowerCase()}`);
+  return words.replace(/_/g, " ").replace(/^./, (first) => first.toUpperCase());
+}

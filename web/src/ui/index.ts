@@ -7,6 +7,7 @@ export * from "./Dialog";
 export * from "./Field";
 export * from "./format";
 export * from "./JsonView";
+export * from "./lazy";
 export * from "./links";
 export * from "./Menu";
 export * from "./Page";

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { useLocation } from "wouter";
-import { api, fieldError, toJson, useAction } from "../api";
+import { api, fieldError, hasStatus, toJson, useAction } from "../api";
 import { ActionDialog, links, TextField } from "../ui";
 
 function keyFor(title: string): string {
@@ -24,8 +24,15 @@ export function NewDialog({ onClose }: { onClose: () => void }) {
       onSuccess: () => navigate(links.workflow(key)),
     },
   );
+  const taken = hasStatus(create.error, 409) ? "Another workflow has this key." : undefined;
   return (
-    <ActionDialog title="New workflow" submit="Create" action={create} fields={["key"]} onClose={onClose}>
+    <ActionDialog
+      title="New workflow"
+      submit="Create"
+      action={taken ? { ...create, error: null } : create}
+      fields={["key"]}
+      onClose={onClose}
+    >
       <TextField label="Title" placeholder="Refund an order" required value={title} onChange={setTitle} />
       <TextField
         label="Key"
@@ -33,7 +40,7 @@ export function NewDialog({ onClose }: { onClose: () => void }) {
         required
         value={key}
         onChange={setKey}
-        error={fieldError(create.error, "key")}
+        error={taken ?? fieldError(create.error, "key")}
       />
     </ActionDialog>
   );

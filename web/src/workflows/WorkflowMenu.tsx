@@ -2,8 +2,8 @@ import { Activity, Copy, Download, Play, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useLocation } from "wouter";
 import { api, useAction, useCan } from "../api";
-import { ActionDialog, download, links, Menu, TextField } from "../ui";
-import { workflowPaths, type Entry } from "./catalogue";
+import { ActionDialog, links, Menu, TextField } from "../ui";
+import { exportFile, workflowPaths, type Entry } from "./catalogue";
 import { RunDialog } from "./RunDialog";
 
 export function WorkflowMenu({ entry }: { entry: Entry }) {
@@ -12,12 +12,7 @@ export function WorkflowMenu({ entry }: { entry: Entry }) {
   const [operator, editor] = [useCan("operator"), useCan("editor")];
   const [dialog, setDialog] = useState<"run" | "duplicate" | "delete">();
   const close = () => setDialog(undefined);
-  const exportFile = useAction(
-    () => api.get("/v1/workflows/{key}/export", { path: { key }, query: { version: published ? "current" : "draft" } }),
-    {
-      onSuccess: (file) => download(file.name, file.text),
-    },
-  );
+  const download = useAction(() => exportFile(key, published ? "current" : "draft"));
   return (
     <>
       <Menu
@@ -30,7 +25,7 @@ export function WorkflowMenu({ entry }: { entry: Entry }) {
             onSelect: () => navigate(links.executions({ workflow: key })),
           },
           editor && { label: "Duplicate", icon: Copy, onSelect: () => setDialog("duplicate") },
-          { label: "Export", icon: Download, onSelect: () => exportFile.mutate() },
+          { label: "Export", icon: Download, onSelect: () => download.mutate() },
           editor && "separator",
           editor && { label: "Delete", icon: Trash2, danger: true, onSelect: () => setDialog("delete") },
         ]}

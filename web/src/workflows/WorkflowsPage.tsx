@@ -67,8 +67,7 @@ function Standing({ entry: { published, draft } }: { entry: Entry }) {
   return (
     <div className="row">
       {published && <span className="numeric">v{published.version}</span>}
-      {draft && <Badge tone="info">Draft</Badge>}
-      {!!published?.missingTypes?.length && <Badge tone="danger">Needs {published.missingTypes.join(", ")}</Badge>}
+      {draft && <Badge tone="warning">Draft</Badge>}
     </div>
   );
 }

@@ -1,4 +1,5 @@
-import { useAll, type Schemas } from "../api";
+import { api, useAll, type Schemas } from "../api";
+import { download } from "../ui";
 
 /** A workflow that is published, has a draft, or both. */
 export interface Entry {
@@ -11,8 +12,12 @@ export interface Entry {
 
 export const workflowPaths = ["/v1/workflows", "/v1/drafts", "/v1/schedules"];
 
+export function usePublished(staleTime = 0) {
+  return useAll("/v1/workflows", { query: { limit: 1000 } }, { staleTime });
+}
+
 export function useCatalogue() {
-  const workflows = useAll("/v1/workflows", { query: { limit: 1000 } });
+  const workflows = usePublished();
   const drafts = useAll("/v1/drafts", { query: { limit: 1000 } });
   return {
     data: workflows.data && drafts.data && merge(workflows.data, drafts.data),
@@ -32,6 +37,11 @@ function merge(workflows: Schemas["Workflow"][], drafts: Schemas["Draft"][]): En
     entries.set(key, { key, title: title || key, ...entries.get(key), updatedAt, draft });
   }
   return [...entries.values()].sort((a, b) => a.title.localeCompare(b.title));
+}
+
+export async function exportFile(key: string, version: "current" | "draft") {
+  const { name, text } = await api.get("/v1/workflows/{key}/export", { path: { key }, query: { version } });
+  download(name, text);
 }
 
 /** The key at the top of a workflow file in YAML. The server checks it against the file. */
