@@ -180,6 +180,7 @@ nodes:
   - {key: f, type: loop, config: {target: 1, onError: ignore}}
   - {key: f, type: try}
   - {key: g, type: calculation, config: {expression: jobsMapByNodeKey.total-1}}
+  - {key: h, type: loop, config: {target: 1, collect: <<scopes.h.itme>>}}
 `)
 	for _, want := range []string{
 		"line 4: nodes[0].type: unknown type outptu; did you mean output?",
@@ -196,6 +197,7 @@ nodes:
 		"line 10: nodes[6].key",
 		"needs a branch named body",
 		"no node has the key total-1; to subtract, put spaces around the minus sign",
+		"scopes.h has no variable itme; did you mean item?",
 	} {
 		require.Contains(t, problems, want)
 	}

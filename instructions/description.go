@@ -20,7 +20,8 @@ type Description struct {
 	ConfigSchema jsontext.Value `json:"configSchema"`
 	// Result lists the variables under jobsMapByNodeKey.<key>.
 	Result []Variable `json:"result,omitempty"`
-	// Scope lists the variables under scopes.<key>, inside the node's branches.
+	// Scope lists the variables under scopes.<key>, inside the node's branches. If it
+	// lists any, a workflow that names another is refused.
 	Scope []Variable `json:"scope,omitempty"`
 	// Branches lists the branches that it may open.
 	Branches []BranchDescription `json:"branches,omitempty"`

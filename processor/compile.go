@@ -171,9 +171,9 @@ func (c *compiler) checkInline(s *step, path nodes.Path) {
 
 func (c *compiler) checkUses(uses []instructions.Use, path nodes.Path, site instructions.Site) {
 	// A node's own scope is in reach for what it evaluates on behalf of its branches.
-	openers := []string{site.Node.Key}
+	openers, types := []string{site.Node.Key}, []string{site.Node.Type}
 	for _, enclosure := range site.Enclosing {
-		openers = append(openers, enclosure.Node.Key)
+		openers, types = append(openers, enclosure.Node.Key), append(types, enclosure.Node.Type)
 	}
 	seen := map[instructions.Use]bool{}
 	for _, use := range uses {
@@ -191,9 +191,27 @@ func (c *compiler) checkUses(uses []instructions.Use, path nodes.Path, site inst
 			c.report(at, suggestion, "no node has the key %s", use.Key)
 		case use.Root == variables.Scopes && !slices.Contains(openers, use.Key):
 			c.report(at, c.suggest(use.Key, openers[1:]), "scopes.%s: no node around this one has the key %s", use.Key, use.Key)
+		case use.Root == variables.Scopes && use.Member != "":
+			c.checkScopeMember(use.Reference, types[slices.Index(openers, use.Key)], at)
 		case use.Root == variables.System && !slices.Contains(SystemNames(), use.Key):
 			suggestion := cmp.Or(c.suggest(use.Key, SystemNames()), "there are "+strings.Join(SystemNames(), ", "))
 			c.report(at, suggestion, "there is no variable system.%s", use.Key)
 		}
+	}
+}
+
+// checkScopeMember refuses a variable that an opener, if it lists its scope, does not give.
+func (c *compiler) checkScopeMember(use variables.Reference, openerType string, at nodes.Path) {
+	opener, known := c.registry.Lookup(openerType)
+	if !known || len(opener.Description.Scope) == 0 {
+		return
+	}
+	var names []string
+	for _, variable := range opener.Description.Scope {
+		names = append(names, variable.Value)
+	}
+	if !slices.Contains(names, use.Member) {
+		suggestion := cmp.Or(c.suggest(use.Member, names), "it has "+strings.Join(names, ", "))
+		c.report(at, suggestion, "scopes.%s has no variable %s", use.Key, use.Member)
 	}
 }

@@ -233,7 +233,7 @@ func TestReferences(t *testing.T) {
 	require.Equal(t, []variables.Reference{
 		{Root: variables.Jobs, Key: "my-node"}, {Root: variables.Jobs, Key: "b"},
 		{Root: variables.Env}, {Root: variables.Input, Key: "0"},
-		{Root: variables.System, Key: "now"}, {Root: variables.Scopes, Key: "each"},
+		{Root: variables.System, Key: "now"}, {Root: variables.Scopes, Key: "each", Member: "index"},
 	}, e.References())
 }
 

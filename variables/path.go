@@ -33,8 +33,11 @@ type rootPath struct {
 }
 
 func (p *rootPath) reference() Reference {
-	if len(p.steps) == 0 {
+	switch {
+	case len(p.steps) == 0:
 		return Reference{Root: p.root}
+	case p.root == Scopes && len(p.steps) > 1:
+		return Reference{Root: p.root, Key: p.steps[0].name, Member: p.steps[1].name}
 	}
 	return Reference{Root: p.root, Key: p.steps[0].name}
 }

@@ -58,6 +58,8 @@ func (v Values) Member(root Root, key string) (any, bool) {
 type Reference struct {
 	Root Root
 	Key  string // empty for a bare root or a computed key
+	// Member is what is read of a scope, if that is written out.
+	Member string
 }
 
 // references collects references in the order met, each once.
