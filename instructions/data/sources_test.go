@@ -72,3 +72,14 @@ func TestReceiptsGoOnceNothingCanRepeatTheirWrites(t *testing.T) {
 		}, enginetest.Patience, 5*time.Millisecond)
 	})
 }
+
+func TestAMissingFileIsMadeOnlyIfAsked(t *testing.T) {
+	t.Parallel()
+	h, file := enginetest.New(t), filepath.Join(t.TempDir(), "shop.db")
+	_, err := h.SetSource(t.Context(), "shop", "sqlite://"+file)
+	require.ErrorContains(t, err, "does not exist")
+	require.NoFileExists(t, file)
+	_, err = h.SetSource(t.Context(), "shop", "sqlite://"+file+"?mode=rwc")
+	require.NoError(t, err)
+	require.FileExists(t, file)
+}

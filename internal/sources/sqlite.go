@@ -30,7 +30,7 @@ func (sqlite) open(address Address, engineFiles []string) (reader, writer *sql.D
 		if err != nil {
 			return nil, err
 		}
-		return limitPool(sql.OpenDB(confined{connector, address.file(), engineFiles}), size), nil
+		return limitPool(sql.OpenDB(confined{connector, address.file(), engineFiles, address.url.Query().Get("mode") == "rwc"}), size), nil
 	}
 	if reader, err = pool("_pragma=query_only(1)", 4); err != nil {
 		return nil, nil, err
@@ -47,6 +47,7 @@ type confined struct {
 	sqldriver.Connector
 	path        string
 	engineFiles []string
+	mayCreate   bool
 }
 
 func (c confined) Connect(ctx context.Context) (sqldriver.Conn, error) {
@@ -76,6 +77,10 @@ func (c confined) checkPath() error {
 		if sameFile(c.path, own) || sameFile(filepath.Dir(c.path), filepath.Dir(own)) && strings.EqualFold(filepath.Base(c.path), filepath.Base(own)) {
 			return errEngineDatabase
 		}
+	}
+	// A mistyped path must not become an empty database.
+	if _, err := os.Stat(c.path); err != nil && !c.mayCreate {
+		return errors.New("the file does not exist; to make it, end the address with ?mode=rwc")
 	}
 	return nil
 }
