@@ -129,7 +129,7 @@ func (f *fields) mismatch(path nodes.Path, want string, got any) {
 	if want == "text" && (kind == "a number" || kind == "a boolean") {
 		suggestion = "put it in quotes"
 	}
-	f.fail(path, "want "+want+", got "+kind, suggestion)
+	f.fail(path, "must be "+want+", not "+kind, suggestion)
 }
 
 // given is field, but gives nil for one that is left out.

@@ -81,7 +81,7 @@ func explainMismatch(mismatch *json.SemanticError, value any) nodes.Problem {
 	case errors.Is(cause, strconv.ErrRange):
 		problem.Message = describe(got) + " is out of range"
 	case cause == nil || errors.Is(cause, strconv.ErrSyntax) || readsText(mismatch.GoType) && mismatch.JSONKind != jsontext.KindString:
-		problem.Message = fmt.Sprintf("want %s, got %s", wanted(mismatch.GoType), describe(got))
+		problem.Message = fmt.Sprintf("must be %s, not %s", wanted(mismatch.GoType), describe(got))
 	default:
 		problem.Message = cause.Error()
 	}

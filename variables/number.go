@@ -25,7 +25,7 @@ const (
 	minFloatPoint, maxFloatPoint = -306, 308
 )
 
-var errNotNumber = errors.New("want a number")
+var errNotNumber = errors.New("must be a number")
 
 // MarshalJSON writes n as a bare number.
 func (n Number) MarshalJSON() ([]byte, error) {

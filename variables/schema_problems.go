@@ -149,9 +149,9 @@ func failureMessage(failure jsonschema.ErrorKind, got any) string {
 			}
 		}
 		if isNumber(got) && slices.Contains(k.Want, "integer") {
-			return "want " + strings.Join(want, " or ") + ", got a fraction"
+			return "must be " + strings.Join(want, " or ") + ", not a fraction"
 		}
-		return "want " + strings.Join(want, " or ") + ", got " + Kind(got)
+		return "must be " + strings.Join(want, " or ") + ", not " + Kind(got)
 	case *kind.Const:
 		return "must be " + excerpt(Text(k.Want))
 	case *kind.Format:

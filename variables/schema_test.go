@@ -42,12 +42,12 @@ func TestSchemaListsEveryProblem(t *testing.T) {
 emial: unknown field; did you mean email?
 email: is not a valid email
 limit: must be at least 0.5
-lines[0].qty: want a whole number, got a fraction
+lines[0].qty: must be a whole number, not a fraction
 lines[1].qyt: unknown field; did you mean qty?
 mode: must be one of all, race; did you mean race?
 pin: must have at least 8 characters
 pin: must match ^\d+$
-target: want a whole number or a list, got text`)
+target: must be a whole number or a list, not text`)
 }
 
 func TestSchemaIsExactOnNumbers(t *testing.T) {
@@ -93,12 +93,12 @@ func TestWrongSchemasAreRefused(t *testing.T) {
 	require.NoError(t, os.WriteFile(file, []byte(`{}`), 0o600))
 	for text, want := range map[string]string{
 		`{"properties": {"a": {"type": "strnig"}}}`:         "did you mean string?",
-		`{"required": "id"}`:                                "required: want a list, got text",
+		`{"required": "id"}`:                                "required: must be a list, not text",
 		`{"pattern": "("}`:                                  "pattern: is not a valid regex",
 		`{"$ref": "#/$defs/gone"}`:                          `"#/$defs/gone" not found`,
 		`{"$ref": "other.json"}`:                            "refers to other.json, which is outside it",
 		`{"$ref": "file://` + filepath.ToSlash(file) + `"}`: "which is outside it",
-		`5`:                   "got a number",
+		`5`:                   "not a number",
 		`{"requird": ["id"]}`: "did you mean required?",
 		`{"properties": {"a": {"anyOf": [{"maxlength": 3}]}}}`: "properties.a.anyOf[0].maxlength: maxlength is not a JSON Schema keyword",
 		`{"name": "string"}`:                            "describe a field under properties",

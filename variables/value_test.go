@@ -163,19 +163,19 @@ func TestConvert(t *testing.T) {
 	var count int
 	require.NoError(t, variables.Convert(3.0, &count))
 	require.Equal(t, 3, count)
-	require.EqualError(t, variables.Convert("x", &count), `want a whole number, got the text "x"`)
+	require.EqualError(t, variables.Convert("x", &count), `must be a whole number, not the text "x"`)
 }
 
 func TestConvertExplainsMismatches(t *testing.T) {
 	for text, want := range map[string]string{
-		`[]`:                      "want an object, got a list",
-		`{"count": 1.5}`:          "count: want a whole number, got the number 1.5",
+		`[]`:                      "must be an object, not a list",
+		`{"count": 1.5}`:          "count: must be a whole number, not the number 1.5",
 		`{"small": 300}`:          "small: the number 300 is out of range",
 		`{"cuont": 1}`:            "cuont: unknown field cuont; did you mean count?",
-		`{"rows": [{"name": 1}]}`: "rows[0].name: want text, got the number 1",
-		`{"rows": {}}`:            "rows: want a list, got an object",
-		`{"host": true}`:          "host: want text, got true",
-		`{"exact": "1"}`:          "exact: want a number",
+		`{"rows": [{"name": 1}]}`: "rows[0].name: must be text, not the number 1",
+		`{"rows": {}}`:            "rows: must be a list, not an object",
+		`{"host": true}`:          "host: must be text, not true",
+		`{"exact": "1"}`:          "exact: must be a number",
 		`{"wait": 5}`:             "wait: duration 5 needs a unit",
 		`{"every": "soon"}`:       "every: soon is not a duration",
 	} {
