@@ -27,7 +27,7 @@ func DateCalculation() instructions.Instruction {
 
 type dateCalculation struct {
 	Input    instructions.Template `json:"input,omitzero" title:"Input" doc:"A date such as 2026-03-01 or 2026-03-01T10:00:00Z, or a number if the first step takes one. Left out, it is the present time."`
-	Timezone instructions.Template `json:"timezone,omitzero" title:"Time zone" doc:"The zone whose calendar the steps follow, and in which a date without an offset is read: a name such as Europe/Paris, or an offset such as +02:00. The default is UTC."`
+	Timezone instructions.Template `json:"timezone,omitzero" title:"Time zone" widget:"timezone" doc:"The zone whose calendar the steps follow, and in which a date without an offset is read: a name such as Europe/Paris, or an offset such as +02:00. The default is UTC."`
 	Steps    []dateStep            `json:"steps,omitzero" title:"Steps" doc:"Each takes what the one before gave. For example: [{function: add, amount: 1, unit: month}, {function: endOf, unit: day}]"`
 }
 

@@ -28,8 +28,8 @@ type dateStep struct {
 	Date     instructions.Template `json:"date,omitzero" title:"Other date" doc:"For diff: the date to subtract. The difference has a fraction unless it is rounded, and is negative if this date is the later one."`
 	Abs      instructions.Template `json:"abs,omitzero" title:"Absolute" widget:"checkbox" doc:"For diff: true drops the sign, before any rounding."`
 	Round    instructions.Literal  `json:"round,omitzero" title:"Round" enum:"down,nearest,up" doc:"For diff and convertDuration. Down takes -1.5 to -2; nearest takes a half upwards."`
-	Format   instructions.Template `json:"format,omitzero" title:"Format" doc:"For format: Day.js tokens, with other letters in square brackets, as in D MMM YYYY [at] HH:mm. They are YYYY YY Q MMMM MMM MM M DD D Do dddd ddd dd d HH H hh h kk k A a mm m ss s SSS Z ZZ X x, and WW W GGGG for ISO weeks. The default is YYYY-MM-DDTHH:mm:ssZ."`
-	Timezone instructions.Template `json:"timezone,omitzero" title:"Time zone" doc:"For timezone: the zone that later steps follow. The instant stays the same."`
+	Format   instructions.Template `json:"format,omitzero" title:"Format" widget:"text" doc:"For format: Day.js tokens, with other letters in square brackets, as in D MMM YYYY [at] HH:mm. They are YYYY YY Q MMMM MMM MM M DD D Do dddd ddd dd d HH H hh h kk k A a mm m ss s SSS Z ZZ X x, and WW W GGGG for ISO weeks. The default is YYYY-MM-DDTHH:mm:ssZ."`
+	Timezone instructions.Template `json:"timezone,omitzero" title:"Time zone" widget:"timezone" doc:"For timezone: the zone that later steps follow. The instant stays the same."`
 	From     instructions.Literal  `json:"from,omitzero" title:"From unit" enum:"year,quarter,month,week,day,hour,minute,second,millisecond" doc:"For convertDuration: the unit of the number. A year is 365 days, and a month a twelfth of that."`
 	To       instructions.Literal  `json:"to,omitzero" title:"To unit" enum:"year,quarter,month,week,day,hour,minute,second,millisecond" doc:"For convertDuration: the unit of the result."`
 }

@@ -41,7 +41,7 @@ func DynamicCalculation() instructions.Instruction {
 }
 
 type dynamicCalculation struct {
-	Expression instructions.Template `json:"expression" title:"Expression" doc:"Gives the expression's text. For example <<input.rule>>, where the rule is: price * qty * 0.9"`
+	Expression instructions.Template `json:"expression" title:"Expression" widget:"text" doc:"Gives the expression's text. For example <<input.rule>>, where the rule is: price * qty * 0.9"`
 	Scope      instructions.Template `json:"scope,omitzero" title:"Scope" doc:"An object, such as {price: <<input.price>>, qty: 2}. The expression reads it as input, and its members also by name: input.price, or price. It cannot read env, context or other nodes' results."`
 
 	cache *lru.Cache[string, *variables.Expression]

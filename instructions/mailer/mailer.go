@@ -33,9 +33,9 @@ type mailer struct {
 	To          instructions.Template `json:"to,omitzero" title:"To" doc:"An address, {name, address}, or a list of them. Blanks and repeats are left out."`
 	Cc          instructions.Template `json:"cc,omitzero" title:"Cc" doc:"Like to."`
 	Bcc         instructions.Template `json:"bcc,omitzero" title:"Bcc" doc:"Like to, but not shown in the mail."`
-	From        instructions.Template `json:"from,omitzero" title:"From" doc:"One address. By default the server's --mail-from."`
+	From        instructions.Template `json:"from,omitzero" title:"From" widget:"text" doc:"One address. By default the server's --mail-from."`
 	ReplyTo     instructions.Template `json:"replyTo,omitzero" title:"Reply to" doc:"Like to."`
-	Subject     instructions.Template `json:"subject" title:"Subject" doc:"Line breaks become spaces."`
+	Subject     instructions.Template `json:"subject" title:"Subject" widget:"text" doc:"Line breaks become spaces."`
 	Text        instructions.Template `json:"text,omitzero" title:"Text" widget:"textarea" doc:"The body as plain text."`
 	HTML        instructions.Template `json:"html,omitzero" title:"HTML" widget:"textarea" doc:"The body as HTML. Inserted values are escaped, except those of raw() and htmlTable()."`
 	Attachments instructions.Template `json:"attachments,omitzero" title:"Attachments" doc:"A list of {filename, content} for text or {filename, base64} for bytes, each with an optional contentType."`
@@ -45,11 +45,11 @@ type mailer struct {
 }
 
 type smtp struct {
-	Host     instructions.Template `json:"host" title:"Host" doc:"One that comes from data must be public."`
+	Host     instructions.Template `json:"host" title:"Host" widget:"text" doc:"One that comes from data must be public."`
 	Port     instructions.Template `json:"port,omitzero" title:"Port" doc:"587 by default, or 465 with the security tls."`
 	Security instructions.Literal  `json:"security,omitzero" title:"Security" enum:"auto,starttls,tls,none" doc:"auto, the default, is tls on port 465, none to a loopback address, and otherwise starttls."`
-	User     instructions.Template `json:"user,omitzero" title:"User"`
-	Password instructions.Template `json:"password,omitzero" title:"Password" doc:"Keep it in a secret, as in <<env.SMTP_PASSWORD>>."`
+	User     instructions.Template `json:"user,omitzero" title:"User" widget:"text"`
+	Password instructions.Template `json:"password,omitzero" title:"Password" widget:"text" doc:"Keep it in a secret, as in <<env.SMTP_PASSWORD>>."`
 }
 
 // Prepare finds on save what would fail in every execution.

@@ -56,14 +56,14 @@ func define(client *egress.Client, ownURL string, timeout time.Duration) instruc
 }
 
 type request struct {
-	Method          instructions.Template `json:"method,omitzero" title:"Method" doc:"GET by default, or POST if there is a body."`
+	Method          instructions.Template `json:"method,omitzero" title:"Method" widget:"text" doc:"GET by default, or POST if there is a body."`
 	URL             instructions.URL      `json:"url" title:"URL" doc:"An http or https address. Placeholders are escaped for their place."`
 	Headers         instructions.Template `json:"headers,omitzero" title:"Headers" doc:"Values by name. A list repeats the header, and null leaves it out."`
 	Query           instructions.Template `json:"query,omitzero" title:"Query" doc:"Values by name, added to the URL's own. A list repeats the name, and null leaves it out."`
 	Body            instructions.Template `json:"body,omitzero" title:"Body" doc:"A structure, which is filled in and then encoded, or text."`
 	BodyType        instructions.Literal  `json:"bodyType,omitzero" title:"Body type" enum:"json,form,text,multipart,base64" doc:"How to encode the body. By default it follows the Content-Type header, or else is JSON."`
 	ResponseType    instructions.Literal  `json:"responseType,omitzero" title:"Response type" enum:"auto,json,text,base64" doc:"How to read the reply's body."`
-	MaxResponseSize instructions.Template `json:"maxResponseSize,omitzero" title:"Largest reply" doc:"A size such as 500KB or 20MiB, counted after decompression. The default is 10MiB."`
+	MaxResponseSize instructions.Template `json:"maxResponseSize,omitzero" title:"Largest reply" widget:"text" doc:"A size such as 500KB or 20MiB, counted after decompression. The default is 10MiB."`
 
 	client    *egress.Client
 	ownURL    string

@@ -40,8 +40,8 @@ func define(timeout time.Duration) instructions.Instruction {
 type script struct {
 	Code        instructions.Literal  `json:"code" title:"Code" widget:"javascript" doc:"The body of an async function that sees args. Placeholders in it are not filled in: pass values as arguments. There is no Intl, and local time is UTC on every server. For example: return args.lines.filter(line => line.qty > 0)"`
 	Args        any                   `json:"args,omitzero" title:"Arguments" doc:"What the code sees as args, such as {lines: <<input.lines>>}. An integer beyond 2^53 arrives as a BigInt, and may be returned as one; any other number is the nearest JavaScript number."`
-	MemoryLimit instructions.Template `json:"memoryLimit,omitzero" title:"Memory limit" doc:"A size from 1MiB to 1GiB, which includes the arguments and the result. The default is 64MiB."`
-	TimeLimit   instructions.Template `json:"timeLimit,omitzero" title:"Time limit" doc:"How long the code may run, such as 200ms. Passing it is an error like any that the code throws, while a node's timeout aborts the job."`
+	MemoryLimit instructions.Template `json:"memoryLimit,omitzero" title:"Memory limit" widget:"text" doc:"A size from 1MiB to 1GiB, which includes the arguments and the result. The default is 64MiB."`
+	TimeLimit   instructions.Template `json:"timeLimit,omitzero" title:"Time limit" widget:"text" doc:"How long the code may run, such as 200ms. Passing it is an error like any that the code throws, while a node's timeout aborts the job."`
 	Catch       bool                  `json:"catch,omitzero" title:"Go on after an error" doc:"If the code throws or passes its limits, the job resolves with the error's message."`
 
 	program sandbox.Program

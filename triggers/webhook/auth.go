@@ -38,7 +38,7 @@ type Auth struct {
 	Type      string                `json:"type,omitzero" title:"Type" enum:"token,basic,standard-webhooks,github,stripe,none" doc:"token by default. With none, anyone who knows the workflow's key can start it."`
 	Token     instructions.Literal  `json:"token,omitzero" title:"Token" widget:"secret" doc:"For token: the hook's own, as <<env.NAME>>, in place of the API's sign-in."`
 	Header    instructions.Literal  `json:"header,omitzero" title:"Token header" doc:"For token: the header that holds it, in place of Authorization: Bearer."`
-	Username  instructions.Template `json:"username,omitzero" title:"User name" doc:"For basic."`
+	Username  instructions.Template `json:"username,omitzero" title:"User name" widget:"text" doc:"For basic."`
 	Password  instructions.Literal  `json:"password,omitzero" title:"Password" widget:"secret" doc:"For basic, as <<env.NAME>>."`
 	Secret    instructions.Literal  `json:"secret,omitzero" title:"Signing secret" widget:"secret" doc:"For standard-webhooks, github and stripe, as <<env.NAME>>."`
 	Tolerance nodes.Duration        `json:"tolerance,omitzero" title:"Tolerance" doc:"For standard-webhooks and stripe: how far a signed timestamp may be from now. The default is 5m."`

@@ -36,7 +36,7 @@ func New() triggers.Trigger {
 // Config is a webhook's settings.
 type Config struct {
 	Auth      Auth                  `json:"auth,omitzero" title:"Authentication" doc:"Who may post. By default, whoever is signed in to the API."`
-	DedupeKey instructions.Template `json:"dedupeKey,omitzero" title:"Delivery key" doc:"What names a delivery, such as <<input.id>>; a repeat starts nothing. By default the signature scheme's own id, or else the Idempotency-Key header."`
+	DedupeKey instructions.Template `json:"dedupeKey,omitzero" title:"Delivery key" widget:"text" doc:"What names a delivery, such as <<input.id>>; a repeat starts nothing. By default the signature scheme's own id, or else the Idempotency-Key header."`
 }
 
 // Request is a POST to a hook. Its functions may be called more than once, and
