@@ -12,6 +12,7 @@ import (
 
 	"github.com/trellis-workflow/trellis/engine"
 	"github.com/trellis-workflow/trellis/jobs"
+	"github.com/trellis-workflow/trellis/nodes"
 	"github.com/trellis-workflow/trellis/variables"
 )
 
@@ -56,29 +57,43 @@ func formOf(task engine.Task) *pageForm {
 	if values == nil {
 		values = task.Form.Values
 	}
-	return &pageForm{Inputs: inputsOf(task.Form.Schema, values), Comment: draft.Comment, Actions: task.Form.Actions}
+	return &pageForm{Inputs: inputsOf(task.Form, values), Comment: draft.Comment, Actions: task.Form.Actions}
 }
 
-// inputsOf gives the required properties as they are listed, and then the rest by name.
-func inputsOf(document any, values map[string]any) (inputs []pageInput) {
-	schema, _ := document.(map[string]any)
+// schemaOf gives a form's schema with its fields as their author ordered them.
+func schemaOf(form *jobs.TaskForm) jsontext.Value {
+	if form.Schema == nil {
+		return nil
+	}
+	byName := jsonOf(form.Schema)
+	if arranged, err := nodes.FieldOrder(form.Order).Arrange(byName); err == nil {
+		return arranged
+	}
+	return byName // the task can still be done
+}
+
+// inputsOf gives the properties as they were written, and then those that are only required.
+func inputsOf(form *jobs.TaskForm, values map[string]any) (inputs []pageInput) {
+	schema, _ := form.Schema.(map[string]any)
 	properties, _ := schema["properties"].(map[string]any)
-	if document != nil && len(properties) == 0 {
+	if form.Schema != nil && len(properties) == 0 {
 		return []pageInput{{Name: wholeForm, Label: "Values", Control: controlJSON, Value: indented(values)}}
 	}
 	required, _ := schema["required"].([]any)
 	listed := map[string]bool{}
-	add := func(name string, isRequired bool) {
+	add := func(name string) {
 		if !listed[name] {
 			property, _ := properties[name].(map[string]any)
-			listed[name], inputs = true, append(inputs, inputOf(name, property, values[name], isRequired))
+			listed[name], inputs = true, append(inputs, inputOf(name, property, values[name], slices.Contains(required, any(name))))
+		}
+	}
+	for _, name := range slices.Concat(nodes.FieldOrder(form.Order).Outermost(), slices.Sorted(maps.Keys(properties))) {
+		if _, declared := properties[name]; declared {
+			add(name)
 		}
 	}
 	for _, name := range required {
-		add(variables.Text(name), true)
-	}
-	for _, name := range slices.Sorted(maps.Keys(properties)) {
-		add(name, false)
+		add(variables.Text(name))
 	}
 	return inputs
 }
@@ -125,7 +140,7 @@ func postedValues(form *jobs.TaskForm, posted url.Values) (map[string]any, error
 	}
 	values := map[string]any{}
 	maps.Copy(values, form.Values)
-	for _, input := range inputsOf(form.Schema, nil) {
+	for _, input := range inputsOf(form, nil) {
 		text := posted.Get(input.Name)
 		var value any = text
 		if input.Control != controlLine && input.Control != controlLines {

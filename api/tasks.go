@@ -206,7 +206,7 @@ func taskOf(task engine.Task) client.Task {
 	if f := task.Form; f != nil {
 		shown.Form = &client.TaskForm{
 			Description: f.Description, Delegable: f.Delegable,
-			Data: jsonIf(f.Data != nil, f.Data), Schema: jsonIf(f.Schema != nil, f.Schema), Values: jsonIf(f.Values != nil, f.Values),
+			Data: jsonIf(f.Data != nil, f.Data), Schema: schemaOf(f), Values: jsonIf(f.Values != nil, f.Values),
 		}
 		for _, action := range f.Actions {
 			shown.Form.Actions = append(shown.Form.Actions, client.TaskAction(action))

@@ -77,10 +77,12 @@ type TaskForm struct {
 	// Data is for the person to look at.
 	Data any `json:"data,omitzero"`
 	// Schema describes the fields to fill in, and Values is what they hold at first.
-	Schema    any            `json:"schema,omitzero"`
-	Values    map[string]any `json:"values,omitzero"`
-	Actions   []TaskAction   `json:"actions,omitzero"`
-	Delegable bool           `json:"delegable,omitzero"`
+	Schema any            `json:"schema,omitzero"`
+	Values map[string]any `json:"values,omitzero"`
+	// Order is the nodes.FieldOrder of the schema as it was written.
+	Order     [][]string   `json:"order,omitempty"`
+	Actions   []TaskAction `json:"actions,omitzero"`
+	Delegable bool         `json:"delegable,omitzero"`
 }
 
 // TaskAction is one of a task's buttons.

@@ -103,10 +103,13 @@ func (d *differ) fields(node string, before, after any) {
 	}
 }
 
-// flatten gives a struct's fields, and those of its config, with their keys sorted.
+// flatten gives a struct's fields, and those of its config, in canonical form.
 func (d *differ) flatten(value any) map[string]jsontext.Value {
 	var fields, config map[string]jsontext.Value
-	data, err := json.Marshal(value, jsontext.ReorderRawObjects(true))
+	data, err := json.Marshal(value)
+	if err == nil {
+		data, err = canonical(data)
+	}
 	if err == nil {
 		err = json.Unmarshal(data, &fields)
 	}

@@ -10,7 +10,6 @@ import (
 	"unicode"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
 )
 
@@ -36,15 +35,16 @@ func (w *Workflow) JSON() ([]byte, error) {
 }
 
 // Fingerprint is a hash that is equal for files that mean the same, whatever
-// their format, comments and order of fields. Numbers count as they were written,
-// since that is how they are passed on: 1.0 differs from 1.
+// their format, comments and order of fields. The order of a form's fields counts.
+// So do numbers as they were written, since that is how they are passed on: 1.0
+// differs from 1.
 func (w *Workflow) Fingerprint() (string, error) {
 	data, err := w.JSON()
 	if err != nil {
 		return "", err
 	}
-	sorted := jsontext.Value(data)
-	if err := sorted.Format(jsontext.ReorderRawObjects(true)); err != nil {
+	sorted, err := canonical(data)
+	if err != nil {
 		return "", fmt.Errorf("sort the workflow's fields: %w", err)
 	}
 	sum := sha256.Sum256(sorted)

@@ -56,7 +56,7 @@ func (p *approval) Prepare(site instructions.Site) error {
 			return instructions.Invalid("continueOn", "want rejected, returned or expired, got %.60q", verdict)
 		}
 	}
-	return p.check()
+	return p.prepare(site)
 }
 
 func (p approval) asking(call *instructions.Call) (*asking, error) {

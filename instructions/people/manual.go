@@ -36,11 +36,11 @@ type manualAction struct {
 	Values  map[string]any       `json:"values,omitzero" title:"Values" doc:"Values that it sets, over those that were filled in."`
 }
 
-func (m *manual) Prepare(instructions.Site) error {
+func (m *manual) Prepare(site instructions.Site) error {
 	if _, err := m.choices(); err != nil {
 		return err
 	}
-	return m.check()
+	return m.prepare(site)
 }
 
 func (m *manual) choices() (choices []choice, _ error) {

@@ -23,7 +23,7 @@ func TestAFormIsCheckedOnlyForAYes(t *testing.T) {
 		require.Equal(t, "Ship 17", task.Title)
 		require.Equal(t, o.Value(`{"order": 17, "vip": true}`), task.Form.Data)
 		require.ErrorContains(t, o.try(task, "ship", `{"parcel": 1}`), "values.parcel")
-		require.ErrorContains(t, o.try(task, "shp", `{}`), "want one of ship, rush, refuse")
+		require.ErrorContains(t, o.try(task, "shp", `{}`), "must be one of ship, rush, refuse")
 		require.ErrorContains(t, o.try(task, "ship", `{"parcel": "`+strings.Repeat("x", engine.MaxTaskValues)+`"}`), "at most 256 KiB")
 		require.Equal(t, "a:open b:open", o.standing(id))
 

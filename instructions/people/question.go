@@ -8,6 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/trellis-workflow/trellis/instructions"
 	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/nodes"
@@ -40,6 +43,7 @@ type question struct {
 	Mail        bool                  `json:"mail" title:"Send mail" doc:"Mail each assignee a link on which they can decide without signing in, if the server sends mail."`
 
 	directory Directory
+	order     nodes.FieldOrder
 }
 
 // choice is an action, and the values that it sets.
@@ -59,7 +63,17 @@ type asking struct {
 	attach []jobs.Attachment
 }
 
-func (q *question) check() error {
+func (q *question) prepare(site instructions.Site) error {
+	if q.Schema.Schema != nil {
+		var written map[string]jsontext.Value
+		err := json.Unmarshal(site.Node.Config, &written)
+		if err == nil {
+			q.order, err = nodes.FieldOrderOf(written["schema"])
+		}
+		if err != nil {
+			return fmt.Errorf("reading the order of the form's fields: %w", err)
+		}
+	}
 	if _, err := q.deadline(time.Time{}); err != nil {
 		return instructions.Invalid("deadline", "%v", err)
 	}
@@ -127,7 +141,7 @@ func (a *asking) give(model jobs.Task, person any) {
 func (a *asking) task() jobs.Task {
 	form := &jobs.TaskForm{Description: a.Description, Data: a.Data, Delegable: a.Delegable}
 	if a.Schema.Schema != nil {
-		form.Schema, form.Values = a.Schema.Document(), a.shownValues()
+		form.Schema, form.Order, form.Values = a.Schema.Document(), a.order, a.shownValues()
 	}
 	for _, c := range a.choices {
 		form.Actions = append(form.Actions, c.TaskAction)
@@ -180,7 +194,7 @@ func (a *asking) vote(by any, d *jobs.Decision) error {
 		for _, c := range a.choices {
 			keys = append(keys, c.Key)
 		}
-		return refuse("action", nodes.Suggest(d.Action, keys), "want one of %s", strings.Join(keys, ", "))
+		return refuse("action", nodes.Suggest(d.Action, keys), "must be one of %s", strings.Join(keys, ", "))
 	}
 	chosen := a.choices[at]
 	if err := a.fillIn(d, chosen); err != nil {
