@@ -41,12 +41,12 @@ func (s *server) draftRoutes() []route {
 		method: http.MethodPost, path: path + "/publish", role: access.Editor, handle: s.publishDraft,
 		body: &payload{like: client.PublishRequest{}, required: true}, replies: ok(savedWorkflow{}),
 	}, {
-		id: "tryDraft", summary: "Run a draft, or one node of it, with chosen nodes mocked and nothing stored",
+		id: "tryDraft", summary: "Run a draft, or one node of it, with chosen nodes mocked or answered, and nothing stored",
 		method: http.MethodPost, path: path + "/trial", role: access.Editor, handle: s.tryDraft,
 		body: &payload{like: client.TrialRequest{}}, replies: ok(client.Trial{}),
 	}, {
 		id: "getPlace", summary: "List the node types and variables available at a place in a draft",
-		method: http.MethodGet, path: path + "/place", role: access.Editor, handle: s.getPlace, replies: ok(client.Place{}),
+		method: http.MethodGet, path: path + "/place", role: access.Viewer, handle: s.getPlace, replies: ok(client.Place{}),
 		query: []parameter{
 			{"node", "The place of this node.", ""}, {"after", "The position after this node.", ""},
 			{"opener", "The start of a branch of this node.", ""}, {"branch", "That branch.", ""},
@@ -158,6 +158,9 @@ func (s *server) getPlace(c *call) error {
 	q := &c.query
 	place, err := s.drafts.Place(c.r.Context(), c.param("key"), q.text("node"),
 		nodes.Position{After: q.text("after"), Opener: q.text("opener"), Branch: q.text("branch")})
+	if err == nil && !c.caller.Role.Covers(access.Editor) {
+		err = place.HideEnv()
+	}
 	if err != nil {
 		return err
 	}

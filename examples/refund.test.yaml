@@ -13,8 +13,9 @@ cases:
 
   - name: and ends when it has answered
     input: {price: 60, qty: 2}
-    mocks: {paid: {result: {ok: true}}}
-    expect: {output: 120}
+    mocks: {ask: {result: {status: 202}}}
+    answers: {paid: {body: {ok: true}}}
+    expect: {output: 120, results: {paid: {ok: true}}}
 
   - name: a provider that refuses fails it
     input: {price: 60, qty: 2}

@@ -20,6 +20,8 @@ const maxTrialJobs = 10_000
 type Trial struct {
 	// Mocks gives, by node key, the outcome to use instead of running the node.
 	Mocks map[string]instructions.Outcome
+	// Answers gives, by node key, the answer to a node that really runs and waits.
+	Answers map[string]TrialAnswer
 	// Only names the one node to run, with its branches. Results and Scopes are
 	// then what it sees of the rest.
 	Only            string
@@ -28,7 +30,7 @@ type Trial struct {
 
 // Try runs a trial of a program that nothing else is using, since mocks change
 // it. Outside work that is not mocked is really done, one step at a time. Timers
-// take no time, and it stops where only an answer could take it further.
+// take no time, and it stops where only an answer that it lacks could take it further.
 func (p *Program) Try(ctx context.Context, execution jobs.Execution, host Host, trial Trial) (jobs.Execution, []jobs.Job, error) {
 	if err := p.prepareTrial(trial); err != nil {
 		return execution, nil, err
@@ -38,7 +40,14 @@ func (p *Program) Try(ctx context.Context, execution jobs.Execution, host Host, 
 	process.outerScopes = trial.Scopes
 	maps.Copy(process.main.results.results, trial.Results)
 	process.Begin()
-	for process.stepTrial(ctx, clock) {
+	others := &answerer{answers: trial.Answers, decided: map[string]bool{}}
+	for {
+		more, err := process.stepTrial(ctx, clock, others)
+		if err != nil {
+			return execution, nil, err
+		} else if !more {
+			break
+		}
 		if ctx.Err() != nil {
 			process.Abandon(errors.New("the trial ran out of time"))
 		} else if process.execution.Jobs > maxTrialJobs {
@@ -70,6 +79,16 @@ func (p *Program) prepareTrial(trial Trial) error {
 		}
 		return p.steps[key] != nil
 	}
+	for _, key := range slices.Sorted(maps.Keys(trial.Answers)) {
+		path := nodes.Path("answers").Field(key)
+		if _, mocked := trial.Mocks[key]; mocked {
+			problems = append(problems, nodes.Problem{Path: path, Message: "the node is mocked too, so it never waits", Suggestion: "keep one of the two"})
+		} else if known(key, "answers") && p.steps[key].description != nil {
+			if reason := trial.Answers[key].misfit(p.steps[key].description); reason != "" {
+				problems = append(problems, nodes.Problem{Path: path, Message: reason})
+			}
+		}
+	}
 	for _, key := range slices.Sorted(maps.Keys(trial.Mocks)) {
 		if known(key, "mocks") {
 			s := p.steps[key]
@@ -84,25 +103,30 @@ func (p *Program) prepareTrial(trial Trial) error {
 }
 
 // stepTrial takes a trial further, and reports false if it can go no further.
-func (p *Process) stepTrial(ctx context.Context, clock *skippingHost) bool {
+func (p *Process) stepTrial(ctx context.Context, clock *skippingHost, others *answerer) (bool, error) {
 	p.Run(ctx, maxTrialJobs)
 	if p.execution.Status.Final() {
-		return false
+		return false, nil
 	}
 	if p.Runnable() || p.workOnce(ctx) {
-		return true
+		return true, nil
+	}
+	if answered, err := others.answerOne(ctx, p); answered || err != nil {
+		return answered, err
 	}
 	var next time.Time
 	for f := range p.main.frames() {
 		next = earliest(next, f.retryAt)
 		if !f.step.description.TakesAnswers() {
 			next = earliest(next, f.until)
+		} else if others.answers[f.job.Node].Expire && f.answerable() {
+			next = earliest(next, earliest(f.until, f.deadline))
 		}
 	}
 	if !next.IsZero() {
 		clock.skipped += max(next.Sub(clock.Now()), 0)
 	}
-	return !next.IsZero()
+	return !next.IsZero(), nil
 }
 
 type mock instructions.Outcome

@@ -31,3 +31,21 @@ cases:
 	require.Contains(t, result.Stderr, "2 of the cases failed")
 	require.NotContains(t, succeed(t, servertest.Command(t, "validate", folder)), "w.test.yaml")
 }
+
+func TestACaseAnswersPeopleWhoAreNotUsers(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	write(t, folder, "w.yaml", `
+key: w
+nodes:
+  - key: review
+    type: approval
+    config: {assignees: [group:finance, lead@example.com]}
+    branches: [{name: approved, nodes: [{key: out, type: output, config: {value: <<jobsMapByNodeKey.review.user.email>>}}]}]`)
+	write(t, folder, "w.test.yaml", `
+cases:
+  - {answers: {review: {action: approve}}, expect: {output: lead@example.com}}
+  - {answers: {review: {action: reject}}, expect: {node: review, error: rejected by group:finance}}
+  - {expect: {status: listening}}`)
+	require.Contains(t, succeed(t, servertest.Command(t, "test", folder)), "case 3")
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/trellis-workflow/trellis/instructions"
@@ -27,6 +28,29 @@ type Place struct {
 	// Unavailable gives, by node type, the reason why it cannot stand there.
 	Unavailable map[string]string
 	Variables   []instructions.Variable
+
+	definition *nodes.Workflow
+}
+
+var envReference = regexp.MustCompile(`\benv\.(\w+)`)
+
+// HideEnv is for a reader who may not learn which variables and secrets are stored.
+// It offers instead the names that the draft itself uses.
+func (p *Place) HideEnv() error {
+	file, err := p.definition.JSON()
+	if err != nil {
+		return err
+	}
+	used := map[string]bool{}
+	for _, match := range envReference.FindAllSubmatch(file, -1) {
+		used[string(match[1])] = true
+	}
+	for i, root := range p.Variables {
+		if root.Value == string(variables.Env) {
+			p.Variables[i].Children = named(slices.Sorted(maps.Keys(used)))
+		}
+	}
+	return nil
 }
 
 // Place describes the place of a node in a draft or, if node is empty, a position
@@ -54,7 +78,7 @@ func (ed *Editor) Place(ctx context.Context, key, node string, at nodes.Position
 	registry := ed.host.Registry()
 	program, _ := processor.Compile(definition, registry) // the draft tells of its own problems
 	around := program.Surroundings(node)
-	place := Place{Unavailable: map[string]string{}}
+	place := Place{Unavailable: map[string]string{}, definition: definition}
 	for _, description := range registry.Descriptions() {
 		if reason := around.Unavailable(&description); reason != "" {
 			place.Unavailable[description.Type] = reason

@@ -3,6 +3,7 @@ package drafts
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -26,6 +27,8 @@ type Trial struct {
 	Input   any             `json:"input,omitzero"`
 	Context map[string]any  `json:"context,omitzero"`
 	Mocks   map[string]Mock `json:"mocks,omitzero"`
+	// Answers go to nodes that wait. Unlike mocks, they leave the node and its branches to run.
+	Answers map[string]processor.TrialAnswer `json:"answers,omitzero"`
 	// Node names the one node to run. Results and Scopes are then its
 	// jobsMapByNodeKey and scopes.
 	Node    string         `json:"node,omitzero"`
@@ -46,7 +49,8 @@ type Tried = store.JobPage
 
 // Try runs a workflow without storing anything of it. Outside work that is not
 // mocked is really done. Timers take no time, and it stops, listening, where only
-// an answer could take it further. Only the nodes that are to run need be valid.
+// an answer that it lacks could take it further. Only the nodes that are to run
+// need be valid.
 func (ed *Editor) Try(ctx context.Context, definition *nodes.Workflow, trial Trial) (*Tried, error) {
 	if err := trial.normalize(); err != nil {
 		return nil, err
@@ -71,7 +75,7 @@ func (ed *Editor) Try(ctx context.Context, definition *nodes.Workflow, trial Tri
 	return ed.host.Try(ctx, program, jobs.Execution{
 		ID: "trial-" + uuid.NewString(), Workflow: definition.Key, Status: jobs.ExecutionPending,
 		Input: trial.Input, Context: trial.Context, CreatedAt: store.Time(ed.clock.Now()),
-	}, processor.Trial{Mocks: mocks, Only: trial.Node, Results: trial.Results, Scopes: trial.Scopes})
+	}, processor.Trial{Mocks: mocks, Answers: trial.Answers, Only: trial.Node, Results: trial.Results, Scopes: trial.Scopes})
 }
 
 func (t *Trial) normalize() error {
@@ -80,8 +84,16 @@ func (t *Trial) normalize() error {
 	}
 	for key, mock := range t.Mocks {
 		if mock.Status != "" && !jobs.Pending.CanBecome(mock.Status) {
-			return refusal.Invalid(nodes.Path("mocks").Field(key).Field("status"), "want one of %v", jobs.Statuses()[1:])
+			return refusal.Invalid(nodes.Path("mocks").Field(key).Field("status"), "must be one of %v", jobs.Statuses()[1:])
 		}
+	}
+	t.Answers = maps.Clone(t.Answers)
+	for key, answer := range t.Answers {
+		var err error
+		if answer.Body, err = variables.Normalize(answer.Body); err != nil {
+			return refusal.Invalid(nodes.Path("answers").Field(key).Field("body"), "%v", err)
+		}
+		t.Answers[key] = answer
 	}
 	all, err := variables.Normalize([]any{t.Input, t.Context, t.Results, t.Scopes})
 	if err != nil {

@@ -53,6 +53,9 @@ func find(ctx context.Context, directory Directory, named instructions.Template,
 	if err != nil {
 		return nil, err
 	}
+	if ctx.Value(standInsKey{}) != nil {
+		return standIns(names), nil
+	}
 	found, err := directory.People(ctx, names)
 	if len(found) > MaxPeople {
 		return nil, errTooMany

@@ -16,6 +16,7 @@ import (
 
 	"github.com/trellis-workflow/trellis/engine"
 	"github.com/trellis-workflow/trellis/engine/drafts"
+	"github.com/trellis-workflow/trellis/instructions/people"
 	"github.com/trellis-workflow/trellis/internal/cli/display"
 	"github.com/trellis-workflow/trellis/internal/cli/server"
 	"github.com/trellis-workflow/trellis/jobs"
@@ -154,7 +155,7 @@ func convertJSON(raw jsontext.Value, into any) error {
 }
 
 func (c *testCase) run(ctx context.Context, eng *engine.Engine, definition *nodes.Workflow) (failures []string, _ error) {
-	tried, err := eng.Drafts().Try(ctx, definition, c.Trial)
+	tried, err := eng.Drafts().Try(people.WithStandIns(ctx), definition, c.Trial)
 	if err != nil {
 		return nil, err
 	}

@@ -92,12 +92,13 @@ type Availability struct {
 
 // TrialRequest says how to try a draft out.
 type TrialRequest struct {
-	Input   any             `json:"input,omitzero"`
-	Context map[string]any  `json:"context,omitzero"`
-	Mocks   map[string]Mock `json:"mocks,omitzero" doc:"By node key, what to use instead of running the node."`
-	Node    string          `json:"node,omitzero" doc:"Run this node alone."`
-	Results map[string]any  `json:"jobsMapByNodeKey,omitzero" doc:"What that node sees of earlier ones."`
-	Scopes  map[string]any  `json:"scopes,omitzero" doc:"What it sees of enclosing ones."`
+	Input   any                    `json:"input,omitzero"`
+	Context map[string]any         `json:"context,omitzero"`
+	Mocks   map[string]Mock        `json:"mocks,omitzero" doc:"By node key, what to use instead of running the node."`
+	Answers map[string]TrialAnswer `json:"answers,omitzero" doc:"By node key, what a node is told whenever it waits. It and its branches really run."`
+	Node    string                 `json:"node,omitzero" doc:"Run this node alone."`
+	Results map[string]any         `json:"jobsMapByNodeKey,omitzero" doc:"What that node sees of earlier ones."`
+	Scopes  map[string]any         `json:"scopes,omitzero" doc:"What it sees of enclosing ones."`
 }
 
 // Mock stands in for a node in a trial.
@@ -105,6 +106,15 @@ type Mock struct {
 	Status jobs.Status `json:"status,omitzero"`
 	Result any         `json:"result,omitzero"`
 	Error  string      `json:"error,omitzero"`
+}
+
+// TrialAnswer answers a waiting node in a trial.
+type TrialAnswer struct {
+	Action  string         `json:"action,omitzero" doc:"For a task: the action that each assignee takes."`
+	Values  map[string]any `json:"values,omitzero" doc:"For a task: what they fill in."`
+	Comment string         `json:"comment,omitzero"`
+	Body    any            `json:"body,omitzero" doc:"For a callback or a signal."`
+	Expire  bool           `json:"expire,omitzero" doc:"Give no answer, and let the node's deadline or timeout pass."`
 }
 
 // Trial is what came of trying a draft out. Nothing of it is stored.
