@@ -186,6 +186,7 @@ test("a viewer sees the forms and can change nothing", async ({ server, open }) 
   await server.publish("order", order);
   const page = await open("/workflows/order", await server.addUser("Vera", "viewer"));
   await card(page, "total").click();
+  await field(page, "Expression").getByText("Input › qty").waitFor();
   await page.keyboard.press("Delete");
   await field(page, "Expression").pressSequentially("more");
   expect(await field(page, "Expression").innerText()).toBe("input.qty * 10");
@@ -228,7 +229,7 @@ test("on a phone a test run opens at its input, and says how to get past a wait"
   await button(page, "Add a field to Any value").waitFor();
   expect(await page.locator(".bench-panel-body").evaluate((body) => body.scrollTop)).toBe(0);
   await button(page, "Run the draft").click();
-  await page.getByText("give the node a result under Mocks").waitFor();
+  await page.getByText("answer or mock the node above").waitFor();
 });
 
 test("the keyboard keeps its place when a node is added, or is not", async ({ server, open }) => {
@@ -243,4 +244,57 @@ test("the keyboard keeps its place when a node is added, or is not", async ({ se
   await page.getByPlaceholder("Search node types").fill("Delay");
   await page.keyboard.press("Enter");
   await page.getByRole("complementary", { name: "Delay" }).and(focused).waitFor();
+});
+
+test("a test run answers an approval, whose branches then run", async ({ server, open }) => {
+  await server.addUser("Ada", "task-only");
+  const say = (name: string, value: string) =>
+    `{name: ${name}, nodes: [{key: on_${name}, type: output, config: {value: "${value}"}}]}`;
+  await server.publish(
+    "order",
+    `key: order
+nodes:
+  - key: review
+    type: approval
+    config: {assignees: ada@example.com, deadline: 3d, continueOn: [expired], schema: {properties: {limit: {type: integer}}}}
+    branches: [${say("approved", "up to <<jobsMapByNodeKey.review.values.limit>>")}, ${say("expired", "too late")}]`,
+  );
+  const page = await open("/workflows/order");
+  const output = page.getByRole("region", { name: "Output" });
+  await button(page, "Test").click();
+  await page.getByRole("combobox", { name: "review" }).selectOption("Is answered");
+  await field(page, "Limit").fill("40");
+  await button(page, "Run the draft").click();
+  await output.getByText("up to 40").waitFor();
+  await screenshot(page, "editor-answer");
+  await page.getByRole("combobox", { name: "review" }).selectOption("Runs out of time");
+  await button(page, "Run the draft").click();
+  await output.getByText("too late").waitFor();
+});
+
+test("a field that takes only text offers no other way to write it", async ({ server, open }) => {
+  await server.publish("order", order);
+  const page = await open("/workflows/order");
+  await card(page, "ask").click();
+  await page.getByLabel("How to write Body").waitFor();
+  await field(page, "Method").waitFor();
+  expect(await page.getByLabel("How to write Method").count()).toBe(0);
+});
+
+test("an edited input form keeps its order, and is run from its first field", async ({ server, open }) => {
+  await server.publish(
+    "order",
+    "{key: order, input: {properties: {zone: {type: string}, area: {type: number}}}, nodes: []}",
+  );
+  const page = await open("/workflows/order");
+  await button(page, "Start").click();
+  await field(page, "Name 2 in Input").fill("acres");
+  await expect.poll(async () => JSON.stringify((await saved(server)()).input)).toMatch(/"zone".*"acres"/);
+  await page.goto("/workflows");
+  await button(page, "Actions for order").click();
+  await page.getByRole("menuitem", { name: "Run" }).click();
+  await field(page, "Zone").and(page.locator(":focus")).waitFor();
+  await field(page, "Area").fill("wide");
+  await confirm(page, "Run");
+  await page.getByText("This must be a number, not text").waitFor();
 });

@@ -1423,7 +1423,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Run a draft, or one node of it, with chosen nodes mocked and nothing stored */
+        /** Run a draft, or one node of it, with chosen nodes mocked or answered, and nothing stored */
         post: operations["tryDraft"];
         delete?: never;
         options?: never;
@@ -2696,7 +2696,24 @@ export interface components {
             execution: components["schemas"]["Execution"];
             jobs: components["schemas"]["Job"][];
         };
+        TrialAnswer: {
+            /** @description For a task: the action that each assignee takes. */
+            action?: string;
+            /** @description For a callback or a signal. */
+            body?: unknown;
+            comment?: string;
+            /** @description Give no answer, and let the node's deadline or timeout pass. */
+            expire?: boolean;
+            /** @description For a task: what they fill in. */
+            values?: {
+                [key: string]: unknown;
+            };
+        };
         TrialRequest: {
+            /** @description By node key, what a node is told whenever it waits. It and its branches really run. */
+            answers?: {
+                [key: string]: components["schemas"]["TrialAnswer"];
+            };
             context?: {
                 [key: string]: unknown;
             };

@@ -3,17 +3,17 @@ import { useEffect, useRef, useState } from "react";
 import { JobRows } from "../execution/JobDetails";
 import { Outcome } from "../execution/Outcome";
 import { SchemaForm } from "../forms/SchemaForm";
-import { allNodes, type WorkflowNode } from "../graph/definition";
+import { allNodes } from "../graph/definition";
 import { Emblem } from "../graph/parts";
 import { Section, SidePanel } from "../graph/Workbench";
-import { Button, ErrorNotice, StatusBadge, TextField } from "../ui";
+import { Button, ErrorNotice, StatusBadge } from "../ui";
 import { useEditor } from "./context";
-import { SampleField } from "./SampleField";
+import { NodeChoiceFields } from "./NodeChoiceFields";
 import type { Trials } from "./trials";
 
 const jobsAtOnce = 50;
 
-/** Runs the whole draft without storing anything, with chosen nodes mocked. */
+/** Runs the whole draft without storing anything, with chosen nodes mocked or answered. */
 export function TrialPanel({ trials, onClose }: { trials: Trials; onClose: () => void }) {
   const { definition, catalog, nameOf, select } = useEditor();
   const { run } = trials;
@@ -50,12 +50,16 @@ export function TrialPanel({ trials, onClose }: { trials: Trials; onClose: () =>
             field="input"
           />
         </Section>
-        <Section title="Mocks">
+        <Section title="Mocks and answers">
           {listed.map((node) => (
-            <MockFields key={node.key} node={node} trials={trials} />
+            <NodeChoiceFields key={node.key} node={node} trials={trials} />
           ))}
           {others.length > 0 && (
-            <select aria-label="Mock a node" value="" onChange={(event) => trials.setMock(event.target.value, {})}>
+            <select
+              aria-label="Mock a node"
+              value=""
+              onChange={(event) => trials.choose(event.target.value, { mock: {} })}
+            >
               <option value="">Mock {listed.length > 0 ? "another" : "a"} node…</option>
               {others.map(({ key }) => (
                 <option key={key} value={key}>
@@ -79,7 +83,7 @@ export function TrialPanel({ trials, onClose }: { trials: Trials; onClose: () =>
             <Outcome execution={run.data.execution} nameOf={nameOf} onSelect={select} />
             {run.data.execution.status === "listening" && (
               <p className="small muted">
-                A test run asks nobody, so it stops here. To go on, give the node a result under Mocks.
+                A test run asks nobody, so it stops here. To go on, answer or mock the node above.
               </p>
             )}
           </>
@@ -96,32 +100,5 @@ export function TrialPanel({ trials, onClose }: { trials: Trials; onClose: () =>
         </Section>
       )}
     </SidePanel>
-  );
-}
-
-function MockFields({ node, trials }: { node: WorkflowNode; trials: Trials }) {
-  const name = useEditor().nameOf(node.key);
-  const mock = trials.mockOf(node);
-  const set = (next: typeof mock) => trials.setMock(node.key, next);
-  const choices = { real: null, resolves: {}, fails: { status: "failed", error: "A mocked failure" } } as const;
-  return (
-    <div className="form-group editor-mock">
-      <label className="row">
-        <strong className="grow truncate">{name}</strong>
-        <select
-          value={mock ? (mock.status ? "fails" : "resolves") : "real"}
-          onChange={(event) => set(choices[event.target.value as keyof typeof choices])}
-        >
-          <option value="real">Really runs</option>
-          <option value="resolves">Gives a result</option>
-          <option value="fails">Fails</option>
-        </select>
-      </label>
-      {mock?.status ? (
-        <TextField label="Error" value={mock.error ?? ""} onChange={(error) => set({ ...mock, error })} />
-      ) : (
-        mock && <SampleField label="Result" value={mock.result} onChange={(result) => set({ result })} />
-      )}
-    </div>
   );
 }

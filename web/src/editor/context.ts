@@ -25,14 +25,13 @@ export function useEditor(): Editor {
 
 /** The node types and variables at a place. They are read again when the occasion is another. */
 export function usePlace(query: Position | { node: string }, occasion: string | number) {
-  const { session, draft, readOnly } = useEditor();
+  const { session, draft } = useEditor();
   return useQuery({
     queryKey: ["place", draft.key, query, occasion],
     queryFn: async ({ signal }) => {
       await session.save().catch(() => undefined); // the last draft that was saved will do
       return api.get("/v1/workflows/{key}/draft/place", { path: { key: draft.key }, query, signal });
     },
-    enabled: !readOnly,
     placeholderData: keepPreviousData,
     gcTime: 0,
   }).data;

@@ -5,8 +5,11 @@ import { allNodes, type WorkflowNode } from "../graph/definition";
 import { marksOf, summarize } from "../graph/marks";
 import type { Editor } from "./context";
 
-/** Null lets a node really run. */
-export type MockChoice = Schemas["Mock"] | null;
+/** What a trial does about a node. With neither, the node really runs and nobody answers it. */
+export interface NodeChoice {
+  mock?: Schemas["Mock"];
+  answer?: Schemas["TrialAnswer"];
+}
 
 /** Whether running a node may change something in the world. A calculation only runs apart from the engine. */
 export const reachesOut = (instruction?: Instruction) => !!instruction?.outside && instruction.group !== "calculation";
@@ -14,12 +17,12 @@ export const reachesOut = (instruction?: Instruction) => !!instruction?.outside 
 /** The trials of the draft: what they are given, which lasts while the editor is open, and the last result. */
 export function useTrials({ session, draft, definition, catalog }: Editor) {
   const [input, setInput] = useState<unknown>({});
-  const [choices, setChoices] = useState<ReadonlyMap<string, MockChoice>>(new Map());
+  const [choices, setChoices] = useState<ReadonlyMap<string, NodeChoice>>(new Map());
   /** Sample values for testing one node, by variable path. */
   const [samples, setSamples] = useState<ReadonlyMap<string, unknown>>(new Map());
 
-  function mockOf({ key, type }: WorkflowNode): MockChoice {
-    return choices.has(key) ? (choices.get(key) ?? null) : reachesOut(catalog.get(type)) ? {} : null;
+  function choiceOf({ key, type }: WorkflowNode): NodeChoice {
+    return choices.get(key) ?? (reachesOut(catalog.get(type)) ? { mock: {} } : {});
   }
   async function send(body: Schemas["TrialRequest"]) {
     await session.save();
@@ -27,11 +30,14 @@ export function useTrials({ session, draft, definition, catalog }: Editor) {
   }
   const run = useAction(
     () => {
-      const mocked = allNodes(definition.nodes).flatMap((node) => {
-        const mock = mockOf(node);
-        return mock ? [[node.key, mock] as const] : [];
-      });
-      return send({ input, mocks: Object.fromEntries(mocked) });
+      const byKey = <Part>(partOf: (choice: NodeChoice) => Part | undefined) =>
+        Object.fromEntries(
+          allNodes(definition.nodes).flatMap((node) => {
+            const part = partOf(choiceOf(node));
+            return part ? [[node.key, part] as const] : [];
+          }),
+        );
+      return send({ input, mocks: byKey(({ mock }) => mock), answers: byKey(({ answer }) => answer) });
     },
     { inline: true },
   );
@@ -41,9 +47,9 @@ export function useTrials({ session, draft, definition, catalog }: Editor) {
     setInput,
     samples,
     setSample: (path: string, value: unknown) => setSamples(new Map(samples).set(path, value)),
-    mockOf,
+    choiceOf,
     isChosen: (key: string) => choices.has(key),
-    setMock: (key: string, choice: MockChoice) => setChoices(new Map(choices).set(key, choice)),
+    choose: (key: string, choice: NodeChoice) => setChoices(new Map(choices).set(key, choice)),
     send,
     run,
     marks: useMemo(() => result && marksOf(summarize(result.jobs), result.execution.waitingFor), [result]),

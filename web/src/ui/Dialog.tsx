@@ -13,15 +13,36 @@ interface DialogProps {
   onSubmit?: () => void;
 }
 
+/** A field that is still loading gets the focus when it comes, unless the user has moved that by then. */
+function focusFirstField(dialog: HTMLElement): () => void {
+  const atFirst = document.activeElement;
+  const observer = new MutationObserver(look);
+  function look() {
+    const field = dialog.querySelector<HTMLElement>(
+      ".dialog-body :is(:is(input, select, textarea):enabled, .code:not(.disabled) [contenteditable])",
+    );
+    if (!field) return;
+    observer.disconnect();
+    if (document.activeElement === atFirst) field.focus();
+  }
+  observer.observe(dialog, { childList: true, subtree: true });
+  look();
+  return () => observer.disconnect();
+}
+
 /** A modal dialog, open for as long as it is rendered. */
 export function Dialog({ title, onClose, children, footer, wide, onSubmit }: DialogProps) {
   const ref = useRef<HTMLDialogElement>(null);
   const heading = useId();
   useLayoutEffect(() => {
     const dialog = ref.current;
-    dialog?.showModal();
-    dialog?.querySelector<HTMLElement>(".dialog-body :is(input, select, textarea):enabled")?.focus();
-    return () => dialog?.close();
+    if (!dialog) return;
+    dialog.showModal();
+    const stopLooking = focusFirstField(dialog);
+    return () => {
+      stopLooking();
+      dialog.close();
+    };
   }, []);
 
   const content = (
