@@ -89,6 +89,7 @@ linters:
           deny: *upward
           allow:
             - github.com/trellis-workflow/trellis/instructions$
+            - github.com/trellis-workflow/trellis/internal/batch
             - github.com/trellis-workflow/trellis/jobs
             - github.com/trellis-workflow/trellis/nodes
             - github.com/trellis-workflow/trellis/plugins/internal

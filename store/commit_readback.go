@@ -16,9 +16,10 @@ var errInDoubt = errors.New("the write may have been made")
 func (s *Store) readBack(w *write) error {
 	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
 	defer cancel()
-	stored, err := s.readRecordRow(ctx, w.id)
+	stored, err := s.records.row(ctx, w.id)
 	switch revision := w.value("revision").(int64); {
-	case err != nil && !errors.Is(err, ErrNotFound):
+	case errors.Is(err, ErrNotFound):
+	case err != nil:
 		return err
 	case stored.revision > revision:
 		return fmt.Errorf("%w: %w, and others have followed", ErrUnavailable, errInDoubt)

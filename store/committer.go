@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
+
+	"github.com/trellis-workflow/trellis/internal/batch"
 )
 
 // Bounds on one group commit.
@@ -31,28 +32,15 @@ type write struct {
 	done   chan error
 }
 
-// committer makes many executions' writes in one transaction. It has no timer:
-// a writer that is free takes whatever has queued up.
+// committer makes many executions' writes in one transaction.
 type committer struct {
 	dialect dialect
-	writers sync.WaitGroup
-
-	mu     sync.Mutex
-	queued *sync.Cond
-	queue  []*write
-	closed bool
+	writes  batch.Group[*write]
 }
 
 func newCommitter(d dialect) *committer {
 	c := &committer{dialect: d}
-	c.queued = sync.NewCond(&c.mu)
-	for range d.writers() {
-		c.writers.Go(func() {
-			for batch := c.take(); len(batch) > 0; batch = c.take() {
-				c.flush(batch)
-			}
-		})
-	}
+	c.writes = batch.Group[*write]{Lanes: d.writers(), Fit: fitWrites, Run: func(_ context.Context, writes []*write) { c.flush(writes) }}
 	return c
 }
 
@@ -60,62 +48,39 @@ func newCommitter(d dialect) *committer {
 // since a caller that left early would not know what it had stored.
 func (c *committer) commit(w *write) error {
 	w.done = make(chan error, 1)
-	c.mu.Lock()
-	if c.closed {
-		c.mu.Unlock()
+	if !c.writes.Add(context.Background(), w) {
 		return fmt.Errorf("%w: the store is closed", ErrUnavailable)
 	}
-	c.queue = append(c.queue, w)
-	c.mu.Unlock()
-	c.queued.Signal()
 	return <-w.done
 }
 
-func (c *committer) close() {
-	c.mu.Lock()
-	c.closed = true
-	c.mu.Unlock()
-	c.queued.Broadcast()
-	c.writers.Wait()
+func fitWrites(queue []*write) (count int) {
+	for size := 0; count < min(len(queue), maxBatchWrites) && size < maxBatchBytes; count++ {
+		size += queue[count].size
+	}
+	return count
 }
 
-// take waits for writes, and gives none once the committer is closed and drained.
-func (c *committer) take() []*write {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for len(c.queue) == 0 && !c.closed {
-		c.queued.Wait()
-	}
-	count, size := 0, 0
-	for count < min(len(c.queue), maxBatchWrites) && size < maxBatchBytes {
-		size += c.queue[count].size
-		count++
-	}
-	batch := slices.Clone(c.queue[:count])
-	c.queue = slices.Delete(c.queue, 0, count)
-	return batch
-}
-
-func (c *committer) flush(batch []*write) {
+func (c *committer) flush(writes []*write) {
 	// One order on every server, so that batches do not deadlock on each other's rows.
-	slices.SortFunc(batch, func(a, b *write) int { return strings.Compare(a.id, b.id) })
-	if hasTwins(batch) {
-		c.split(batch)
+	slices.SortFunc(writes, func(a, b *write) int { return strings.Compare(a.id, b.id) })
+	if hasTwins(writes) {
+		c.split(writes)
 		return
 	}
-	passed, err := c.write(batch)
+	passed, err := c.write(writes)
 	if errors.Is(err, ErrUnavailable) {
 		// Sending it again is safe: the fence waits for the first, and lets only one through.
-		for _, w := range batch {
+		for _, w := range writes {
 			w.resent = true
 		}
-		passed, err = c.write(batch)
+		passed, err = c.write(writes)
 	}
-	if err != nil && len(batch) > 1 && !errors.Is(err, ErrUnavailable) {
-		c.split(batch)
+	if err != nil && len(writes) > 1 && !errors.Is(err, ErrUnavailable) {
+		c.split(writes)
 		return
 	}
-	for _, w := range batch {
+	for _, w := range writes {
 		switch {
 		case err != nil || passed[w.id]:
 			w.done <- err
@@ -139,18 +104,18 @@ func hasTwins(sorted []*write) bool {
 }
 
 // split commits each half apart, so that a bad write ends up failing alone.
-func (c *committer) split(batch []*write) {
-	c.flush(batch[:len(batch)/2])
-	c.flush(batch[len(batch)/2:])
+func (c *committer) split(writes []*write) {
+	c.flush(writes[:len(writes)/2])
+	c.flush(writes[len(writes)/2:])
 }
 
-func (c *committer) write(batch []*write) (map[string]bool, error) {
+func (c *committer) write(writes []*write) (map[string]bool, error) {
 	var fenced bulks
 	var rest func(map[string]bool) []*bulk
-	for _, w := range batch {
+	for _, w := range writes {
 		fenced.add(w.fenced, w.row)
 		if len(w.rest) > 0 && rest == nil {
-			rest = func(passed map[string]bool) []*bulk { return restOf(batch, passed) }
+			rest = func(passed map[string]bool) []*bulk { return restOf(writes, passed) }
 		}
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
@@ -159,9 +124,9 @@ func (c *committer) write(batch []*write) (map[string]bool, error) {
 	return passed, wrap(c.dialect, "committing", err)
 }
 
-func restOf(batch []*write, passed map[string]bool) bulks {
+func restOf(writes []*write, passed map[string]bool) bulks {
 	var rest bulks
-	for _, w := range batch {
+	for _, w := range writes {
 		if passed[w.id] {
 			for _, b := range w.rest {
 				rest.add(b.statement, b.rows...)

@@ -13,12 +13,12 @@ import (
 
 // Execution reads an execution, with its secrets masked.
 func (s *Store) Execution(ctx context.Context, id string) (jobs.Execution, error) {
-	var row executionRow
-	if err := s.readExecution.QueryRowContext(ctx, id).Scan(row.fields()...); err != nil {
-		return jobs.Execution{}, s.wrap("execution "+id, err)
+	row, err := s.executions.row(ctx, id)
+	if err != nil {
+		return jobs.Execution{}, err
 	}
 	d := s.decoder(ctx, id)
-	execution := d.execution(&row)
+	execution := d.execution(&row.executionRow)
 	return execution, d.finish()
 }
 

@@ -21,7 +21,7 @@ type NodeSummary struct {
 
 // Nodes sums an execution's jobs up by node, without reading their values.
 func (s *Store) Nodes(ctx context.Context, id string) ([]NodeSummary, error) {
-	row, err := s.readRecordRow(ctx, id)
+	row, err := s.records.row(ctx, id)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func (f JobFilter) matchesLine(line []byte) bool {
 
 // JobsWhere is Jobs for those that a filter chooses. It reports whether more follow.
 func (s *Store) JobsWhere(ctx context.Context, id string, filter JobFilter, after, limit int) (page *JobPage, more bool, err error) {
-	row, err := s.readRecordRow(ctx, id)
+	row, err := s.records.row(ctx, id)
 	if err != nil {
 		return nil, false, err
 	}

@@ -47,7 +47,7 @@ func (s *Store) RealJobs(ctx context.Context, id string, after, limit int) (*Job
 }
 
 func (s *Store) jobs(ctx context.Context, d *decoder, after, limit, maxBytes int) (*JobPage, error) {
-	row, err := s.readRecordRow(ctx, d.id)
+	row, err := s.records.row(ctx, d.id)
 	if err != nil {
 		return nil, err
 	}

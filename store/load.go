@@ -16,7 +16,7 @@ import (
 	"github.com/trellis-workflow/trellis/store/internal/pack"
 )
 
-// The columns of executionRow.fields and recordRow.fields.
+// The columns of executionRow.fields and recordRow.allFields.
 const (
 	executionColumns = "id, workflow, version, status, revision, created_at, updated_at, timeout_at, job_count, tags, input, context, output, error, waiting, origin"
 	recordColumns    = executionColumns + ", owner, slot, queued, state, history"
@@ -44,10 +44,8 @@ type recordRow struct {
 	state, history []byte
 }
 
-func (s *Store) readRecordRow(ctx context.Context, id string) (*recordRow, error) {
-	var r recordRow
-	err := s.readRecord.QueryRowContext(ctx, id).Scan(append(r.fields(), &r.owner, &r.slot, &r.queued, &r.state, &r.history)...)
-	return &r, s.wrap("execution "+id, err)
+func (r *recordRow) allFields() []any {
+	return append(r.fields(), &r.owner, &r.slot, &r.queued, &r.state, &r.history)
 }
 
 // Loaded is all that is needed to go on with an execution. Its secrets are not masked.
@@ -60,7 +58,7 @@ type Loaded struct {
 
 // Load reads an execution's live state, and none of its history.
 func (s *Store) Load(ctx context.Context, id string) (*Loaded, error) {
-	row, err := s.readRecordRow(ctx, id)
+	row, err := s.records.row(ctx, id)
 	if err != nil {
 		return nil, err
 	}

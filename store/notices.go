@@ -130,7 +130,7 @@ func (s *Store) Ticks(ctx context.Context, lanes []Lane) (map[Lane]int64, error)
 
 // OpenRequests reads an execution's open requests, with their secrets masked.
 func (s *Store) OpenRequests(ctx context.Context, id string) ([]jobs.Request, error) {
-	row, err := s.readRecordRow(ctx, id)
+	row, err := s.records.row(ctx, id)
 	if err != nil {
 		return nil, err
 	}

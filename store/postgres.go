@@ -90,6 +90,8 @@ func (*postgres) exclusive() bool                       { return false }
 func (*postgres) now() string                           { return "(EXTRACT(EPOCH FROM clock_timestamp()) * 1000000)::int8" }
 func (*postgres) lock() string                          { return "FOR UPDATE" }
 func (*postgres) skipLocked() string                    { return "FOR UPDATE SKIP LOCKED" }
+func (*postgres) amongList() string                     { return "= ANY($1::text[])" }
+func (*postgres) list(values []string) any              { return values }
 func (*postgres) writers() int                          { return postgresWriters }
 
 // reclaim leaves it to autovacuum.
@@ -120,21 +122,32 @@ func (p *postgres) write(ctx context.Context, fenced []*bulk, rest func(map[stri
 		}
 	}()
 	passed := map[string]bool{}
+	var first, second pgx.Batch
 	if rest == nil {
-		// A batch is one transaction by itself, which saves the trips for BEGIN and COMMIT.
-		return passed, p.commits.SendBatch(ctx, p.batch(fenced, passed)).Close()
+		// A batch is one transaction by itself.
+		p.queue(&first, fenced, passed)
+		return passed, p.commits.SendBatch(ctx, &first).Close()
 	}
-	return passed, pgx.BeginFunc(ctx, p.commits, func(tx pgx.Tx) error {
-		if err := tx.SendBatch(ctx, p.batch(fenced, passed)).Close(); err != nil {
-			return err
+	// BEGIN and COMMIT travel with the statements, which halves the trips.
+	return passed, p.commits.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
+		first.Queue("begin")
+		p.queue(&first, fenced, passed)
+		err := conn.SendBatch(ctx, &first).Close()
+		if err == nil {
+			p.queue(&second, rest(passed), nil)
+			second.Queue("commit")
+			err = conn.SendBatch(ctx, &second).Close()
 		}
-		return tx.SendBatch(ctx, p.batch(rest(passed), nil)).Close()
+		if p.refused(err) {
+			// If this fails too, the pool closes a connection that is still in a transaction.
+			_, _ = conn.Exec(ctx, "rollback")
+		}
+		return err
 	})
 }
 
-// batch queues the statements, noting in passed, if it is given, the rows that they wrote.
-func (p *postgres) batch(bulks []*bulk, passed map[string]bool) *pgx.Batch {
-	var batch pgx.Batch
+// queue adds the statements to a batch, noting in passed, if it is given, the rows that they wrote.
+func (p *postgres) queue(batch *pgx.Batch, bulks []*bulk, passed map[string]bool) {
 	for _, b := range bulks {
 		arrays := make([]any, len(b.columns))
 		for i, c := range b.columns {
@@ -158,7 +171,6 @@ func (p *postgres) batch(bulks []*bulk, passed map[string]bool) *pgx.Batch {
 			return rows.Err()
 		})
 	}
-	return &batch
 }
 
 func array[T any](rows [][]any, column int) pgtype.FlatArray[T] {

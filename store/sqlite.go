@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/gofrs/flock"
 	"github.com/uptrace/bun"
 	"github.com/uptrace/bun/dialect/sqlitedialect"
@@ -43,7 +44,7 @@ func openSQLite(path string) (*sqlite, error) {
 	}
 	// FULL flushes the log at each commit.
 	s.writer, err = openSQLitePool(name+"&_txlock=immediate&_pragma=auto_vacuum(INCREMENTAL)&_pragma=journal_mode(WAL)"+
-		"&_pragma=synchronous(FULL)&_pragma=wal_autocheckpoint(4000)&_pragma=cache_size(-16000)", 1)
+		"&_pragma=synchronous(FULL)&_pragma=wal_autocheckpoint(4000)&_pragma=cache_size(-8000)", 1)
 	if err == nil {
 		s.reader, err = openSQLitePool(name+"&_pragma=query_only(1)", max(4, runtime.GOMAXPROCS(0)))
 	}
@@ -103,7 +104,13 @@ func (*sqlite) exclusive() bool                       { return true }
 func (*sqlite) now() string                           { return "CAST(unixepoch('subsec') * 1000000 AS INTEGER)" }
 func (*sqlite) lock() string                          { return "" }
 func (*sqlite) skipLocked() string                    { return "" }
+func (*sqlite) amongList() string                     { return "IN (SELECT value FROM json_each($1))" }
 func (*sqlite) writers() int                          { return 1 }
+
+func (*sqlite) list(values []string) any {
+	list, _ := json.Marshal(values) // fails only for text that is not UTF-8
+	return string(list)
+}
 
 func (s *sqlite) close() error {
 	err := errors.Join(s.reader.Close(), s.writer.Close())

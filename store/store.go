@@ -55,7 +55,7 @@ type Store struct {
 	// noticed counts the notices that this store has written.
 	noticed atomic.Int64
 
-	readExecution, readRecord *sql.Stmt
+	executions, records *rowReader
 }
 
 // dialect is all that differs between the databases.
@@ -71,6 +71,9 @@ type dialect interface {
 	lock() string
 	// skipLocked is the clause by which a SELECT claims rows without queueing for them.
 	skipLocked() string
+	// amongList is the condition that a value is in the list bound as $1, and list gives what to bind.
+	amongList() string
+	list(values []string) any
 	// writers is how many group commits may be under way at once.
 	writers() int
 	// write runs fenced statements, and then, if rest is not nil, those that it
@@ -110,16 +113,16 @@ func (s *Store) prepare(ctx context.Context, config Config) (err error) {
 	if err := s.unlock(ctx, config); err != nil {
 		return err
 	}
-	if s.readExecution, err = s.reader.DB.PrepareContext(ctx, "SELECT "+executionColumns+" FROM executions WHERE id = $1"); err != nil {
+	if s.executions, err = newRowReader(ctx, s.dialect, executionColumns, (*recordRow).fields); err != nil {
 		return err
 	}
-	s.readRecord, err = s.reader.DB.PrepareContext(ctx, "SELECT "+recordColumns+" FROM executions WHERE id = $1")
+	s.records, err = newRowReader(ctx, s.dialect, recordColumns, (*recordRow).allFields)
 	return err
 }
 
 // Close waits for the commits under way and disconnects.
 func (s *Store) Close() error {
-	s.committer.close()
+	s.committer.writes.Close()
 	return s.dialect.close()
 }
 

@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/trellis-workflow/trellis/internal/dbtest"
@@ -134,6 +136,27 @@ func TestAVersionIsPublishedOnlyAfterTheOneThatItFollows(t *testing.T) {
 		require.NoError(t, publish("b", 1))
 		require.NoError(t, s.DeleteWorkflow(t.Context(), "new"))
 		require.NoError(t, publish("c", 0))
+	})
+}
+
+func TestReadsThatComeTogetherEachGetTheirOwnRow(t *testing.T) {
+	onEach(t, func(t *testing.T, s *store.Store) {
+		stored := []string{"a", `quo"te\`, "NULL", "{a,b}", "é"}
+		for _, id := range stored {
+			require.NoError(t, s.Commit(&store.Record{}, pass(id, 0)))
+		}
+		var reads sync.WaitGroup
+		for _, id := range slices.Repeat(append(stored, "missing", "nul\x00", "\xff"), 40) {
+			reads.Go(func() {
+				execution, err := s.Execution(t.Context(), id)
+				if !slices.Contains(stored, id) {
+					assert.ErrorIs(t, err, store.ErrNotFound)
+				} else if assert.NoError(t, err) {
+					assert.Equal(t, id, execution.ID)
+				}
+			})
+		}
+		reads.Wait()
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"net"
 	"net/url"
+	"regexp"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -37,8 +38,9 @@ type Link struct {
 	// replies is held to keep the database's replies back.
 	replies sync.Mutex
 	// commits is set once the link is known to carry passes.
-	commits       bool
-	inTransaction atomic.Bool
+	commits bool
+	// begin is the name under which BEGIN was prepared on it.
+	begin []byte
 }
 
 // NewProxy starts a proxy to the database at a URL. It stops when the test ends.
@@ -150,16 +152,20 @@ func (l *Link) relay(from net.Conn, pass func([]byte)) {
 
 // What the proxy knows of PostgreSQL's protocol.
 const (
-	bindMessage  = "B"
-	syncMessage  = "S\x00\x00\x00\x04"
-	readyMessage = "Z\x00\x00\x00\x05" // and a byte, which is I outside a transaction
+	bindMessage = "B"
+	syncMessage = "S\x00\x00\x00\x04"
 )
+
+var preparedBegin = regexp.MustCompile(`(stmtcache_\w+)\x00begin\x00`)
 
 func (p *Proxy) forward(l *Link, request []byte) {
 	time.Sleep(time.Duration(p.latency.Load()))
 	l.commits = l.commits || bytes.Contains(request, []byte("unnest("))
+	if name := preparedBegin.FindSubmatch(request); name != nil {
+		l.begin = bytes.Clone(name[1])
+	}
 	batch := bytes.HasPrefix(request, []byte(bindMessage)) && bytes.HasSuffix(request, []byte(syncMessage))
-	if l.commits && (batch && !l.inTransaction.Load() || bytes.HasSuffix(request, []byte("commit\x00"))) {
+	if opens := l.begin != nil && bytes.Contains(request, l.begin); l.commits && batch && !opens {
 		if act := p.intercept.Swap(nil); act != nil {
 			l.replies.Lock()
 			defer l.replies.Unlock()
@@ -172,9 +178,6 @@ func (p *Proxy) forward(l *Link, request []byte) {
 func (l *Link) reply(reply []byte) {
 	l.replies.Lock()
 	defer l.replies.Unlock()
-	if last := len(reply) - 1; bytes.HasSuffix(reply[:last], []byte(readyMessage)) {
-		l.inTransaction.Store(reply[last] != 'I')
-	}
 	if !l.silent.Load() {
 		_, _ = l.client.Write(reply)
 	}

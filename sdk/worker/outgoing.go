@@ -18,13 +18,13 @@ const (
 // and repeated safely. Steps that finish during one call share the next.
 type outgoing struct {
 	mu      sync.Mutex
-	filling *batch
+	filling *shipment
 
 	sending  sync.Mutex
 	sequence int
 }
 
-type batch struct {
+type shipment struct {
 	steps []client.NewStep
 	size  int
 
@@ -38,7 +38,7 @@ func (j *Job) storeStep(ctx context.Context, step client.NewStep, size int) (job
 	o := &j.outgoing
 	o.mu.Lock()
 	if o.filling == nil || len(o.filling.steps) == maxBatchSteps || o.filling.size+size > maxBatchBytes {
-		o.filling = &batch{}
+		o.filling = &shipment{}
 	}
 	b := o.filling
 	b.steps, b.size = append(b.steps, step), b.size+size

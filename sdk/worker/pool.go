@@ -2,9 +2,8 @@ package worker
 
 import (
 	"context"
-	"slices"
-	"sync"
 
+	"github.com/trellis-workflow/trellis/internal/batch"
 	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/sdk/client"
 )
@@ -16,14 +15,10 @@ const (
 	maxPooledBytes = 32 << 10
 )
 
-// pool lets the jobs of a busy worker share the calls that store their steps. Like
-// the server's group commit it has no timer: a free call takes whatever has queued up.
+// pool lets the jobs of a busy worker share the calls that store their steps.
 type pool struct {
 	client *client.Client
-
-	mu    sync.Mutex
-	calls int
-	queue []*pooled
+	calls  batch.Group[*pooled]
 }
 
 type pooled struct {
@@ -31,40 +26,22 @@ type pooled struct {
 	stored chan jobs.ExecutionStatus
 }
 
+func newPool(server *client.Client) *pool {
+	p := &pool{client: server}
+	p.calls = batch.Group[*pooled]{Lanes: pooledCalls, Fit: batch.UpTo[*pooled](maxPollEvents), Run: p.send}
+	return p
+}
+
 // store gives the execution's status once the steps are stored. After any trouble it
 // gives none, and the caller finds the cause by a call of its own, which is safe to make.
 func (p *pool) store(ctx context.Context, steps client.EventSteps) jobs.ExecutionStatus {
 	own := &pooled{steps, make(chan jobs.ExecutionStatus, 1)}
-	p.mu.Lock()
-	p.queue = append(p.queue, own)
-	leads := p.calls < pooledCalls
-	if leads {
-		p.calls++
-	}
-	p.mu.Unlock()
-	if leads {
-		// On this goroutine, which spares an idle worker two changes of goroutine a step.
-		if taken := p.take(); len(taken) > 0 {
-			p.send(ctx, taken)
-			p.goOn(context.WithoutCancel(ctx))
-		}
-	}
+	p.calls.Add(ctx, own)
 	select {
 	case status := <-own.stored:
 		return status
 	case <-ctx.Done():
 		return ""
-	}
-}
-
-// goOn sends whatever has queued up, in the background, until nothing has.
-func (p *pool) goOn(ctx context.Context) {
-	if taken := p.take(); len(taken) > 0 {
-		go func() {
-			for ; len(taken) > 0; taken = p.take() {
-				p.send(ctx, taken)
-			}
-		}()
 	}
 }
 
@@ -82,16 +59,4 @@ func (p *pool) send(ctx context.Context, taken []*pooled) {
 		}
 		close(one.stored)
 	}
-}
-
-// take gives what has queued up. If that is nothing, the caller's call is over.
-func (p *pool) take() []*pooled {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	count := min(len(p.queue), maxPollEvents)
-	taken := slices.Clone(p.queue[:count])
-	if p.queue = slices.Delete(p.queue, 0, count); count == 0 {
-		p.calls--
-	}
-	return taken
 }

@@ -57,7 +57,7 @@ type Worker struct {
 	client      *client.Client
 	config      Config
 	definitions []*definition
-	pool        pool
+	pool        *pool
 	histories   *histories
 }
 
@@ -65,7 +65,7 @@ type Worker struct {
 func New(server *client.Client, config Config, workflows ...Definition) *Worker {
 	config.Concurrency, config.Grace = cmp.Or(max(config.Concurrency, 0), 100), cmp.Or(config.Grace, 10*time.Second)
 	config.Logger, config.Clock = cmp.Or(config.Logger, slog.Default()), cmp.Or(config.Clock, clockwork.NewRealClock())
-	w := &Worker{client: server, config: config, pool: pool{client: server}, histories: newHistories()}
+	w := &Worker{client: server, config: config, pool: newPool(server), histories: newHistories()}
 	for _, workflow := range workflows {
 		w.definitions = append(w.definitions, workflow.definition())
 	}
