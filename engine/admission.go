@@ -5,12 +5,15 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/trellis-workflow/trellis/internal/batch"
 	"github.com/trellis-workflow/trellis/jobs"
 	"github.com/trellis-workflow/trellis/nodes"
+	"github.com/trellis-workflow/trellis/store"
 	"github.com/trellis-workflow/trellis/variables"
 )
 
@@ -22,17 +25,35 @@ const admissionSweep = time.Second
 type admission struct {
 	engine *Engine
 	poked  chan struct{}
+	// newcomers lets starts that come together share a decision.
+	newcomers batch.Group[*newcomer]
 
 	mu     sync.Mutex
-	queues map[queue]bool
+	queues queues
 	// roomAt is when a rate limit next has room, if that is known.
 	roomAt time.Time
 }
 
-type queue struct{ workflow, slot string }
+// queues holds sets of slots, by their workflows' keys.
+type queues map[string]map[string]bool
+
+func (q queues) add(workflow, slot string) {
+	if q[workflow] == nil {
+		q[workflow] = map[string]bool{}
+	}
+	q[workflow][slot] = true
+}
+
+// newcomer is an execution that has just been queued.
+type newcomer struct {
+	id, workflow, slot string
+	decided            chan bool
+}
 
 func newAdmission(e *Engine) *admission {
-	return &admission{engine: e, poked: make(chan struct{}, 1), queues: map[queue]bool{}}
+	a := &admission{engine: e, poked: make(chan struct{}, 1), queues: queues{}}
+	a.newcomers = batch.Group[*newcomer]{Lanes: 2, Fit: batch.UpTo[*newcomer](store.MaxAdmitSlots), Run: a.admitNewcomers}
+	return a
 }
 
 // slotOf gives the key under which a concurrency limit counts an execution. It
@@ -52,7 +73,7 @@ func (e *Engine) slotOf(current *version, draft jobs.Execution) (string, error) 
 // poke has a queue looked at soon.
 func (a *admission) poke(workflow, slot string) {
 	a.mu.Lock()
-	a.queues[queue{workflow, slot}] = true
+	a.queues.add(workflow, slot)
 	a.mu.Unlock()
 	nudge(a.poked)
 }
@@ -60,26 +81,55 @@ func (a *admission) poke(workflow, slot string) {
 // admitNew decides about an execution that has just been queued, so that its
 // starter sees it begin if there is room.
 func (a *admission) admitNew(ctx context.Context, execution jobs.Execution, slot string) jobs.Execution {
-	e := a.engine
-	decided, err := a.admit(ctx, queue{execution.Workflow, slot})
-	if e.warn(ctx, "admitting an execution", err, "execution", execution.ID); !slices.Contains(decided, execution.ID) {
+	own := &newcomer{execution.ID, execution.Workflow, slot, make(chan bool, 1)}
+	a.newcomers.Add(ctx, own)
+	select {
+	case decided := <-own.decided:
+		if !decided {
+			return execution
+		}
+	case <-ctx.Done():
 		return execution
 	}
-	if reply := e.runners.ask(ctx, execution.ID, &event{}); reply.err == nil {
+	if reply := a.engine.runners.ask(ctx, execution.ID, &event{}); reply.err == nil {
 		return reply.execution
 	}
 	return execution
 }
 
-// admit acts on the head of one queue, and gives the ids that it acted on.
-func (a *admission) admit(ctx context.Context, q queue) (decided []string, err error) {
+func (a *admission) admitNewcomers(ctx context.Context, newcomers []*newcomer) {
+	some := queues{}
+	for _, n := range newcomers {
+		some.add(n.workflow, n.slot)
+	}
+	decided := a.admitAll(ctx, some)
+	for _, n := range newcomers {
+		n.decided <- slices.Contains(decided, n.id)
+	}
+}
+
+// admitAll acts on the heads of some queues, and gives the ids that it acted on.
+func (a *admission) admitAll(ctx context.Context, some queues) (decided []string) {
+	bounded, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	for workflow, slots := range some {
+		for part := range slices.Chunk(slices.Collect(maps.Keys(slots)), store.MaxAdmitSlots) {
+			ids, err := a.admit(bounded, workflow, part)
+			a.engine.warn(ctx, "admitting executions", err, "workflow", workflow)
+			decided = append(decided, ids...)
+		}
+	}
+	return decided
+}
+
+func (a *admission) admit(ctx context.Context, key string, slots []string) (decided []string, err error) {
 	e := a.engine
 	for {
-		workflow, err := a.limits(ctx, q.workflow)
+		workflow, err := a.limits(ctx, key)
 		if err != nil {
 			return decided, err
 		}
-		admission, err := e.store.Admit(ctx, workflow, q.slot, e.clock.Now())
+		admission, err := e.store.Admit(ctx, workflow, slots, e.clock.Now())
 		if err != nil {
 			return decided, err
 		}
@@ -95,7 +145,9 @@ func (a *admission) admit(ctx context.Context, q queue) (decided []string, err e
 			err = errors.Join(err, e.cancel(ctx, id, "replaced by a newer execution under the workflow's concurrency limit").err)
 		}
 		if err == nil && admission.More {
-			a.poke(q.workflow, q.slot) // the other queues have their turn first
+			for _, slot := range slots {
+				a.poke(key, slot) // the other queues have their turn first
+			}
 		}
 		if err != nil || len(admission.Replaced) == 0 {
 			return decided, err
@@ -138,18 +190,15 @@ func (a *admission) run(ctx context.Context) {
 	sweepAt := e.clock.Now()
 	for ctx.Err() == nil {
 		a.mu.Lock()
-		queues := a.queues
-		a.queues = map[queue]bool{}
+		poked := a.queues
+		a.queues = queues{}
 		if !a.roomAt.IsZero() && a.roomAt.Before(sweepAt) {
 			sweepAt, a.roomAt = a.roomAt, time.Time{}
 		}
 		a.mu.Unlock()
 
+		a.admitAll(ctx, poked)
 		bounded, cancel := context.WithTimeout(ctx, readTimeout)
-		for q := range queues {
-			_, err := a.admit(bounded, q)
-			e.warn(ctx, "admitting executions", err, "workflow", q.workflow)
-		}
 		if began := e.clock.Now(); !began.Before(sweepAt) {
 			e.warn(ctx, "admitting executions", a.sweep(bounded))
 			// Long queues take long to survey, which must not become all that the database does.
@@ -181,8 +230,10 @@ func (a *admission) sweepWorkflow(ctx context.Context, key string) error {
 		return err
 	}
 	slots, err := a.engine.store.OpenSlots(ctx, workflow)
-	for i := 0; i < len(slots) && err == nil; i++ {
-		_, err = a.admit(ctx, queue{key, slots[i]})
+	for part := range slices.Chunk(slots, store.MaxAdmitSlots) {
+		if err == nil {
+			_, err = a.admit(ctx, key, part)
+		}
 	}
 	return err
 }

@@ -1,11 +1,14 @@
 package engine_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
+	"github.com/trellis-workflow/trellis/engine"
 	"github.com/trellis-workflow/trellis/internal/enginetest"
 	"github.com/trellis-workflow/trellis/jobs"
 )
@@ -43,6 +46,30 @@ func TestSlotsFollowFromWhatIsActive(t *testing.T) {
 
 		h.Apply(gate)
 		h.URL(ids[3], "gate")
+	})
+}
+
+func TestStartsThatComeTogetherAreEachAdmittedUnderTheirOwnKey(t *testing.T) {
+	onEach(t, func(t *testing.T, h *enginetest.Harness, _ *enginetest.Service) {
+		const keys, each, limit = 100, 3, 2
+		key := h.Apply("concurrency: {limit: 2, key: <<input.k>>, overflow: drop}" + gate)
+		ids := make([]string, keys*each)
+		var starts errgroup.Group
+		for i := range ids {
+			starts.Go(func() error {
+				started, err := h.Start(t.Context(), engine.StartRequest{Workflow: key, Input: map[string]any{"k": i / each}})
+				ids[i] = started.ID
+				return err
+			})
+		}
+		require.NoError(t, starts.Wait())
+		for same := range slices.Chunk(ids, each) {
+			counts := map[jobs.ExecutionStatus]int{}
+			for _, id := range same {
+				counts[h.Until(id, func(e jobs.Execution) bool { return e.Status != jobs.ExecutionPending }).Status]++
+			}
+			require.Equal(t, map[jobs.ExecutionStatus]int{"listening": limit, "cancelled": each - limit}, counts)
+		}
 	})
 }
 

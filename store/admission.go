@@ -1,8 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"math"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/uptrace/bun"
@@ -13,8 +17,12 @@ import (
 // commonSlot is the slot of executions whose workflow has no key to its limit.
 const commonSlot = "-"
 
-// maxAdmitted bounds the executions that one call to Admit deals with.
-const maxAdmitted = 256
+const (
+	// MaxAdmitSlots is the most slots that one call to Admit takes.
+	MaxAdmitSlots = 64
+	// maxAdmitted bounds the executions of one slot that it deals with.
+	maxAdmitted = 256
+)
 
 // Admission is what Admit decided.
 type Admission struct {
@@ -30,80 +38,121 @@ type Admission struct {
 }
 
 // Admit lets a workflow's queued executions begin, the oldest first, as far as
-// its limits allow. Nothing is counted but the rows themselves. The slot is
-// ignored unless the concurrency limit has a key.
-func (s *Store) Admit(ctx context.Context, workflow *nodes.Workflow, slot string, now time.Time) (admission Admission, err error) {
+// its limits allow. Nothing is counted but the rows themselves. The slots must
+// differ, and are ignored unless the concurrency limit has a key.
+func (s *Store) Admit(ctx context.Context, workflow *nodes.Workflow, slots []string, now time.Time) (admission Admission, err error) {
+	if !keyed(workflow) {
+		slots = []string{commonSlot}
+	}
 	err = s.writer.RunInTx(ctx, nil, func(ctx context.Context, tx bun.Tx) error {
 		// Admissions to one workflow take turns.
 		if _, err := tx.ExecContext(ctx, "SELECT 1 FROM workflows WHERE key = ? "+s.dialect.lock(), workflow.Key); err != nil {
 			return err
 		}
-		a := admitter{tx: tx, workflow: workflow, slot: slot, now: now}
-		err := a.admit(ctx)
+		a := admitter{tx: tx, workflow: workflow, now: now}
+		err := a.admit(ctx, slots)
 		admission = a.Admission
-		admission.More = len(a.Admitted)+len(a.Dropped) == maxAdmitted
 		return err
 	})
 	return admission, s.wrap("admitting executions of "+workflow.Key, err)
+}
+
+func keyed(workflow *nodes.Workflow) bool {
+	return workflow.Concurrency != nil && workflow.Concurrency.Key != ""
 }
 
 type admitter struct {
 	Admission
 	tx       bun.Tx
 	workflow *nodes.Workflow
-	slot     string
 	now      time.Time
 }
 
-func (a *admitter) unfinished() *bun.SelectQuery {
-	query := a.tx.NewSelect().Table("executions").Column("id").Where("workflow = ? AND slot IS NOT NULL", a.workflow.Key)
-	if limit := a.workflow.Concurrency; limit != nil && limit.Key != "" {
-		query.Where("slot = ?", a.slot)
-	}
-	return query
+// unfinished is an execution that a limit counts, or that waits for one.
+type unfinished struct {
+	ID        string
+	CreatedAt int64
+	// Place is that of its slot among those asked for.
+	Place int
 }
 
-func (a *admitter) admit(ctx context.Context) error {
-	var queued []string
-	if err := a.unfinished().Where("queued = 1").Order("created_at", "id").Limit(maxAdmitted).Scan(ctx, &queued); err != nil || len(queued) == 0 {
-		return err
-	}
-	queued, err := a.withinConcurrency(ctx, queued)
-	if err == nil {
-		queued, err = a.withinRate(ctx, queued)
-	}
-	if err != nil || len(queued) == 0 {
-		return err
-	}
-	return a.tx.NewRaw(`UPDATE executions SET queued = 0, revision = revision + 1, admitted_at = ?0, wake_at = ?1
-		WHERE id IN (?2) AND queued = 1 RETURNING id`, micros(a.now), micros(a.now.Add(time.Second)), bun.List(queued)).Scan(ctx, &a.Admitted)
+func oldestFirst(a, b unfinished) int {
+	return cmp.Or(cmp.Compare(a.CreatedAt, b.CreatedAt), strings.Compare(a.ID, b.ID))
 }
 
-func (a *admitter) withinConcurrency(ctx context.Context, queued []string) ([]string, error) {
+func idsOf(executions []unfinished) []string {
+	ids := make([]string, len(executions))
+	for i, execution := range executions {
+		ids[i] = execution.ID
+	}
+	return ids
+}
+
+func (a *admitter) admit(ctx context.Context, slots []string) error {
+	limit, mostQueued, mostActive := a.workflow.Concurrency, maxAdmitted, math.MaxInt32
+	if limit != nil && limit.Overflow != nodes.Replace {
+		if mostActive = limit.Limit; limit.Overflow != nodes.Drop {
+			mostQueued = min(mostQueued, limit.Limit)
+		}
+	}
+	queued, err := a.oldest(ctx, slots, 1, mostQueued)
+	if err != nil || !slices.ContainsFunc(queued, func(head []unfinished) bool { return len(head) > 0 }) {
+		return err
+	}
+	if limit != nil {
+		active, err := a.oldest(ctx, slots, 0, mostActive)
+		if err != nil {
+			return err
+		}
+		for i := range slots {
+			queued[i] = a.withinConcurrency(queued[i], active[i])
+		}
+	}
+	begin, err := a.withinRate(ctx, idsOf(slices.SortedFunc(slices.Values(slices.Concat(queued...)), oldestFirst)))
+	if err == nil && len(begin) > 0 {
+		err = a.tx.NewRaw(`UPDATE executions SET queued = 0, revision = revision + 1, admitted_at = ?0, wake_at = ?1
+			WHERE id IN (?2) AND queued = 1 RETURNING id`, micros(a.now), micros(a.now.Add(time.Second)), bun.List(begin)).Scan(ctx, &a.Admitted)
+	}
+	a.More = len(a.Admitted)+len(a.Dropped) >= maxAdmitted
+	return err
+}
+
+// oldest gives, for each slot, up to limit of its executions that are queued (1) or not (0).
+func (a *admitter) oldest(ctx context.Context, slots []string, queued, limit int) ([][]unfinished, error) {
+	// One query for each, so that each reads only the head of its own queue.
+	each := make([]any, len(slots))
+	for i, slot := range slots {
+		inSlot := bun.SafeQuery("slot IS NOT NULL")
+		if keyed(a.workflow) {
+			inSlot = bun.SafeQuery("slot = ?", slot)
+		}
+		each[i] = bun.SafeQuery(`SELECT * FROM (SELECT id, created_at, ? AS place FROM executions
+			WHERE workflow = ? AND ? AND queued = ? ORDER BY created_at, id LIMIT ?) AS head`, i, a.workflow.Key, inSlot, queued, limit)
+	}
+	var all []unfinished
+	err := a.tx.NewRaw("?"+strings.Repeat(" UNION ALL ?", len(each)-1), each...).Scan(ctx, &all)
+	slices.SortFunc(all, oldestFirst)
+	bySlot := make([][]unfinished, len(slots))
+	for _, execution := range all {
+		bySlot[execution.Place] = append(bySlot[execution.Place], execution)
+	}
+	return bySlot, err
+}
+
+func (a *admitter) withinConcurrency(queued, active []unfinished) []unfinished {
 	limit := a.workflow.Concurrency
-	if limit == nil {
-		return queued, nil
-	}
-	var active []string
-	query := a.unfinished().Where("queued = 0").Order("created_at", "id")
-	if limit.Overflow != nodes.Replace {
-		query.Limit(int64(limit.Limit))
-	}
-	if err := query.Scan(ctx, &active); err != nil {
-		return nil, err
-	}
 	room := max(limit.Limit-len(active), 0)
 	switch {
 	case len(queued) <= room:
-		return queued, nil
+		return queued
 	case limit.Overflow == nodes.Drop:
-		a.Dropped = queued[room:]
+		a.Dropped = append(a.Dropped, idsOf(queued[room:])...)
 	case limit.Overflow == nodes.Replace:
 		all := append(active, queued...)
-		a.Replaced = all[:len(all)-limit.Limit]
-		return nil, nil
+		a.Replaced = append(a.Replaced, idsOf(all[:len(all)-limit.Limit])...)
+		return nil
 	}
-	return queued[:room], nil
+	return queued[:room]
 }
 
 func (a *admitter) withinRate(ctx context.Context, queued []string) ([]string, error) {
@@ -133,10 +182,10 @@ func (s *Store) QueuedWorkflows(ctx context.Context) (keys []string, err error) 
 
 // OpenSlots lists the slots for which Admit has something to decide, the longest waiting first.
 func (s *Store) OpenSlots(ctx context.Context, workflow *nodes.Workflow) (slots []string, err error) {
-	limit := workflow.Concurrency
-	if limit == nil || limit.Key == "" {
+	if !keyed(workflow) {
 		return []string{commonSlot}, nil
 	}
+	limit := workflow.Concurrency
 	query := s.reader.NewSelect().Table("executions").Column("slot").Where("workflow = ? AND slot IS NOT NULL", workflow.Key).
 		Group("slot").Having("SUM(queued) > 0").OrderExpr("MIN(CASE WHEN queued = 1 THEN created_at END)").Limit(maxAdmitted)
 	if limit.Overflow != nodes.Drop && limit.Overflow != nodes.Replace {
