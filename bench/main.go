@@ -26,7 +26,7 @@ func main() {
 	}
 }
 
-func run(args []string) (err error) {
+func run(args []string) error {
 	opts, err := parseOptions(args)
 	if err != nil {
 		return err
@@ -35,6 +35,19 @@ func run(args []string) (err error) {
 	defer stop()
 	signal.Ignore(syscall.SIGPIPE) // or `| head` would end the program with its servers still running
 
+	if !opts.all {
+		return runOnce(ctx, opts)
+	}
+	atSize := opts
+	opts.sizes, atSize.sizes = nil, sizeNames()
+	if err := runOnce(ctx, opts); err != nil {
+		return err
+	}
+	return runOnce(ctx, atSize)
+}
+
+// runOnce makes the comparison, or else the measurements at size.
+func runOnce(ctx context.Context, opts options) (err error) {
 	b := &bench{options: opts}
 	defer func() { err = errors.Join(err, b.Close()) }()
 	if err := b.start(ctx); err != nil {

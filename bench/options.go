@@ -17,7 +17,9 @@ type options struct {
 	databaseURL string
 	binary      string
 	// sizes, if it names any, replaces the comparison.
-	sizes  []string
+	sizes []string
+	// all makes the comparison, and then every measurement at size.
+	all    bool
 	scale  float64
 	steady time.Duration
 }
@@ -33,6 +35,7 @@ func parseOptions(args []string) (options, error) {
 	flags.StringVar(&o.databaseURL, "db", "", "`URL` of a PostgreSQL server to make scratch databases on (default a throwaway server)")
 	flags.StringVar(&o.binary, "trellis", "", "`path` of the program to measure (default a build of ../cmd/trellis)")
 	sizes := flags.String("size", "", "instead of comparing, measure Trellis at size: `all`, or some of "+strings.Join(sizeNames(), ", "))
+	flags.BoolVar(&o.all, "all", false, "compare, and then measure at every size, on both databases")
 	flags.Float64Var(&o.scale, "scale", 1, "multiplies the counts of -size")
 	flags.DurationVar(&o.steady, "steady", 10*time.Minute, "the least `time` that -size history keeps its load up")
 	if err := flags.Parse(args); err != nil {
@@ -44,7 +47,7 @@ func parseOptions(args []string) (options, error) {
 	if o.sizes = splitNames(*sizes); *sizes == "all" {
 		o.sizes = sizeNames()
 	}
-	if *sqlite {
+	if *sqlite || o.all {
 		o.engines = append(o.engines, engineSQLite)
 	}
 	switch {

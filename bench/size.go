@@ -16,7 +16,7 @@ type size struct {
 
 func allSizes() []size {
 	return []size{
-		{"run", measureRun}, {"idle", measureIdle}, {"unawaited", measureUnawaited}, {"servers", measureServers},
+		{"shapes", measureShapes}, {"run", measureRun}, {"idle", measureIdle}, {"unawaited", measureUnawaited}, {"servers", measureServers},
 		{"value", measureValue}, {"loop", measureLoop}, {"timers", measureTimers}, {"waiting", measureWaiting},
 		{"waitingloop", measureWaitingLoop}, {"history", measureHistory},
 	}
