@@ -1,6 +1,7 @@
 package faulttest_test
 
 import (
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -45,7 +46,10 @@ func (r *rig) revision(id string) (revision int) {
 // onceStored acts when the execution's next commit has been made, and before the engine hears of that.
 func (r *rig) onceStored(id string, act func(*faulttest.Link)) {
 	before := r.revision(id)
+	var came atomic.Bool
+	r.t.Cleanup(func() { assert.True(r.t, came.Load(), "the proxy saw no commit") })
 	r.proxy.AtNextCommit(func(link *faulttest.Link) {
+		came.Store(true)
 		assert.Eventually(r.t, func() bool { return r.revision(id) > before }, enginetest.Patience, time.Millisecond)
 		act(link)
 	})
@@ -79,6 +83,18 @@ func TestACommitWhoseReplyIsLostIsReportedAsMade(t *testing.T) {
 			r.RequireOutput(r.Finish("x"), "[1, 2]")
 		})
 	}
+}
+
+func TestACommitToSeveralTablesWhoseReplyIsLostIsMadeWhole(t *testing.T) {
+	r := newRig(t)
+	key, tags := r.Apply(twoWaits), map[string]string{"a": "b"}
+	r.onceStored("x", (*faulttest.Link).Cut)
+	started, err := r.Start(t.Context(), engine.StartRequest{Workflow: key, ID: "x", Tags: tags})
+	require.NoError(t, err)
+	assert.True(t, started.Created)
+	listed, err := r.Executions(t.Context(), engine.ExecutionFilter{Tags: tags, Limit: 10})
+	require.NoError(t, err)
+	require.Len(t, listed, 1)
 }
 
 func TestAnAnswerThatMayHaveBeenStoredIsNotRefused(t *testing.T) {

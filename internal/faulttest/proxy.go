@@ -38,9 +38,10 @@ type Link struct {
 	// replies is held to keep the database's replies back.
 	replies sync.Mutex
 	// commits is set once the link is known to carry passes.
-	commits bool
-	// begin is the name under which BEGIN was prepared on it.
-	begin []byte
+	commits       bool
+	inTransaction atomic.Bool
+	// prepared holds the names of the statements begin and commit, where they are sent in batches.
+	prepared map[string][]byte
 }
 
 // NewProxy starts a proxy to the database at a URL. It stops when the test ends.
@@ -121,7 +122,7 @@ func (p *Proxy) connect(client net.Conn) {
 		_ = client.Close()
 		return
 	}
-	link := &Link{client: client, database: database}
+	link := &Link{prepared: map[string][]byte{}, client: client, database: database}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.links[link] = true
@@ -152,20 +153,31 @@ func (l *Link) relay(from net.Conn, pass func([]byte)) {
 
 // What the proxy knows of PostgreSQL's protocol.
 const (
-	bindMessage = "B"
-	syncMessage = "S\x00\x00\x00\x04"
+	bindMessage  = "B"
+	syncMessage  = "S\x00\x00\x00\x04"
+	readyMessage = "Z\x00\x00\x00\x05" // and a byte, which is I outside a transaction
 )
 
-var preparedBegin = regexp.MustCompile(`(stmtcache_\w+)\x00begin\x00`)
+var preparing = regexp.MustCompile(`(stmtcache_\w+)\x00(begin|commit)\x00`)
+
+// isCommit reports whether a request ends a transaction, or is one by itself.
+func (l *Link) isCommit(request []byte) bool {
+	for _, match := range preparing.FindAllSubmatch(request, -1) {
+		l.prepared[string(match[2])] = bytes.Clone(match[1])
+	}
+	runs := func(statement string) bool {
+		return l.prepared[statement] != nil && bytes.Contains(request, l.prepared[statement])
+	}
+	if bytes.HasPrefix(request, []byte(bindMessage)) && bytes.HasSuffix(request, []byte(syncMessage)) {
+		return runs("commit") || !l.inTransaction.Load() && !runs("begin")
+	}
+	return bytes.HasSuffix(request, []byte("commit\x00"))
+}
 
 func (p *Proxy) forward(l *Link, request []byte) {
 	time.Sleep(time.Duration(p.latency.Load()))
 	l.commits = l.commits || bytes.Contains(request, []byte("unnest("))
-	if name := preparedBegin.FindSubmatch(request); name != nil {
-		l.begin = bytes.Clone(name[1])
-	}
-	batch := bytes.HasPrefix(request, []byte(bindMessage)) && bytes.HasSuffix(request, []byte(syncMessage))
-	if opens := l.begin != nil && bytes.Contains(request, l.begin); l.commits && batch && !opens {
+	if l.isCommit(request) && l.commits {
 		if act := p.intercept.Swap(nil); act != nil {
 			l.replies.Lock()
 			defer l.replies.Unlock()
@@ -178,6 +190,9 @@ func (p *Proxy) forward(l *Link, request []byte) {
 func (l *Link) reply(reply []byte) {
 	l.replies.Lock()
 	defer l.replies.Unlock()
+	if last := len(reply) - 1; bytes.HasSuffix(reply[:last], []byte(readyMessage)) {
+		l.inTransaction.Store(reply[last] != 'I')
+	}
 	if !l.silent.Load() {
 		_, _ = l.client.Write(reply)
 	}
