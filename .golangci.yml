@@ -83,8 +83,13 @@ linters:
             - github.com/trellis-workflow/trellis/nodes
             - github.com/trellis-workflow/trellis/variables
         sdk:
-          # The workers' test kit runs a server inside the test.
-          files: ["${config-path}/sdk/**", "!${config-path}/sdk/workertest/**", "${config-path}/plugins/sdk/**", "!$test"]
+          # The test kits run a server, or a processor, inside the test.
+          files:
+            - "${config-path}/sdk/**"
+            - "${config-path}/plugins/sdk/**"
+            - "!${config-path}/sdk/workertest/**"
+            - "!${config-path}/plugins/sdk/plugintest/**"
+            - "!$test"
           list-mode: lax
           deny: *upward
           allow:
@@ -93,6 +98,7 @@ linters:
             - github.com/trellis-workflow/trellis/jobs
             - github.com/trellis-workflow/trellis/nodes
             - github.com/trellis-workflow/trellis/plugins/internal
+            - github.com/trellis-workflow/trellis/plugins/protocol
             - github.com/trellis-workflow/trellis/plugins/sdk
             - github.com/trellis-workflow/trellis/sdk
             - github.com/trellis-workflow/trellis/variables

@@ -186,14 +186,14 @@ func (h *Harness) Trace(id string) string {
 	h.tb.Helper()
 	var words []string
 	for _, job := range h.AllJobs(id) {
-		word := job.Node
+		word := []byte(job.Node)
 		for _, round := range job.Rounds {
-			word += fmt.Sprintf("[%d]", round)
+			word = fmt.Appendf(word, "[%d]", round)
 		}
 		if job.Status != jobs.Resolved {
-			word += ":" + string(job.Status)
+			word = fmt.Appendf(word, ":%s", job.Status)
 		}
-		words = append(words, word)
+		words = append(words, string(word))
 	}
 	return strings.Join(words, " ")
 }
