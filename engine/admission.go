@@ -82,7 +82,12 @@ func (a *admission) poke(workflow, slot string) {
 // starter sees it begin if there is room.
 func (a *admission) admitNew(ctx context.Context, execution jobs.Execution, slot string) jobs.Execution {
 	own := &newcomer{execution.ID, execution.Workflow, slot, make(chan bool, 1)}
-	a.newcomers.Add(ctx, own)
+	if workflow, err := a.limits(ctx, execution.Workflow); err == nil && cancels(workflow) {
+		// Each cancel is a commit, which other workflows' starts must not wait for.
+		a.admitNewcomers(ctx, []*newcomer{own})
+	} else if !a.newcomers.Add(ctx, own) {
+		return execution
+	}
 	select {
 	case decided := <-own.decided:
 		if !decided {
@@ -97,7 +102,15 @@ func (a *admission) admitNew(ctx context.Context, execution jobs.Execution, slot
 	return execution
 }
 
+func cancels(workflow *nodes.Workflow) bool {
+	limit := workflow.Concurrency
+	return limit != nil && (limit.Overflow == nodes.Drop || limit.Overflow == nodes.Replace)
+}
+
 func (a *admission) admitNewcomers(ctx context.Context, newcomers []*newcomer) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(a.engine.runners.ctx, cancel)()
 	some := queues{}
 	for _, n := range newcomers {
 		some.add(n.workflow, n.slot)
@@ -124,7 +137,7 @@ func (a *admission) admitAll(ctx context.Context, some queues) (decided []string
 
 func (a *admission) admit(ctx context.Context, key string, slots []string) (decided []string, err error) {
 	e := a.engine
-	for {
+	for round := 1; ; round++ {
 		workflow, err := a.limits(ctx, key)
 		if err != nil {
 			return decided, err
@@ -144,12 +157,14 @@ func (a *admission) admit(ctx context.Context, key string, slots []string) (deci
 		for _, id := range admission.Replaced {
 			err = errors.Join(err, e.cancel(ctx, id, "replaced by a newer execution under the workflow's concurrency limit").err)
 		}
-		if err == nil && admission.More {
+		// What has replaced others begins in the next round, unless it is replaced in turn.
+		again := len(admission.Replaced) > 0
+		if err == nil && (admission.More || again && round == 2) {
 			for _, slot := range slots {
 				a.poke(key, slot) // the other queues have their turn first
 			}
 		}
-		if err != nil || len(admission.Replaced) == 0 {
+		if err != nil || !again || round == 2 {
 			return decided, err
 		}
 	}

@@ -178,6 +178,7 @@ func (e *Engine) Close(ctx context.Context) error {
 		e.stopServices()
 		e.services.Wait()
 		e.runners.close()
+		e.admission.newcomers.Close()
 		e.outbox.close(ctx)
 		e.watchers.releaseAll()
 		e.listeners.wakeAll()

@@ -95,12 +95,12 @@ func (a *admitter) admit(ctx context.Context, slots []string) error {
 			mostQueued = min(mostQueued, limit.Limit)
 		}
 	}
-	queued, err := a.oldest(ctx, slots, 1, mostQueued)
+	queued, err := a.inSlots(ctx, slots, 1, mostQueued)
 	if err != nil || !slices.ContainsFunc(queued, func(head []unfinished) bool { return len(head) > 0 }) {
 		return err
 	}
 	if limit != nil {
-		active, err := a.oldest(ctx, slots, 0, mostActive)
+		active, err := a.inSlots(ctx, slots, 0, mostActive)
 		if err != nil {
 			return err
 		}
@@ -117,8 +117,13 @@ func (a *admitter) admit(ctx context.Context, slots []string) error {
 	return err
 }
 
-// oldest gives, for each slot, up to limit of its executions that are queued (1) or not (0).
-func (a *admitter) oldest(ctx context.Context, slots []string, queued, limit int) ([][]unfinished, error) {
+// inSlots gives, for each slot, up to limit of its executions that are queued (1) or not (0), the oldest first.
+func (a *admitter) inSlots(ctx context.Context, slots []string, queued, limit int) ([][]unfinished, error) {
+	order := bun.Safe("created_at, id")
+	if queued == 0 {
+		// Any will do to count, and this order keeps the planner off the index of all history.
+		order = "slot, created_at"
+	}
 	// One query for each, so that each reads only the head of its own queue.
 	each := make([]any, len(slots))
 	for i, slot := range slots {
@@ -127,7 +132,7 @@ func (a *admitter) oldest(ctx context.Context, slots []string, queued, limit int
 			inSlot = bun.SafeQuery("slot = ?", slot)
 		}
 		each[i] = bun.SafeQuery(`SELECT * FROM (SELECT id, created_at, ? AS place FROM executions
-			WHERE workflow = ? AND ? AND queued = ? ORDER BY created_at, id LIMIT ?) AS head`, i, a.workflow.Key, inSlot, queued, limit)
+			WHERE workflow = ? AND ? AND queued = ? ORDER BY ? LIMIT ?) AS head`, i, a.workflow.Key, inSlot, queued, order, limit)
 	}
 	var all []unfinished
 	err := a.tx.NewRaw("?"+strings.Repeat(" UNION ALL ?", len(each)-1), each...).Scan(ctx, &all)

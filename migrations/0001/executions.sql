@@ -43,7 +43,7 @@ CREATE TABLE executions (
 CREATE INDEX executions_created ON executions (created_at);
 CREATE INDEX executions_workflow ON executions (workflow, created_at);
 CREATE INDEX executions_status ON executions (status, created_at) WHERE status <> 'completed';
-CREATE INDEX executions_slot ON executions (workflow, slot, queued, created_at) WHERE slot IS NOT NULL;
+CREATE INDEX executions_slot ON executions (workflow, queued, slot, created_at) WHERE slot IS NOT NULL;
 CREATE INDEX executions_queued ON executions (workflow, created_at) WHERE queued = 1;
 CREATE INDEX executions_admitted ON executions (workflow, admitted_at) WHERE admitted_at IS NOT NULL;
 CREATE INDEX executions_parent ON executions (parent_id, created_at) WHERE parent_id IS NOT NULL;
