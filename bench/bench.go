@@ -121,7 +121,9 @@ func (b *bench) measureAll(ctx context.Context) ([]result, error) {
 func (b *bench) measureWorkload(ctx context.Context, w workload) (result, error) {
 	samples := map[string][]sample{}
 	for round := range b.options.rounds {
-		for _, e := range b.engines {
+		for turn := range b.engines {
+			// The order rotates, since each is left with the background writes of the one before.
+			e := b.engines[(turn+round)%len(b.engines)]
 			s, err := measure(ctx, w, e.runner(w), b.options.period)
 			if err != nil {
 				return result{}, fmt.Errorf("%s on %s: %w", w.name, e.name, err)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 )
 
 // serverWith starts a server that has one more workflow, given as its key and its nodes.
@@ -37,24 +38,27 @@ func (s *trellisServer) finish(workflow string, input any, want int64) error {
 
 const addIndex = `{key: sum, type: calculation, config: {expression: "(jobsMapByNodeKey.sum ?? 0) + scopes.each.index"}}`
 
-func measureLoop(ctx context.Context, s *site) error { return s.measureRounds(ctx, addIndex) }
+func measureLoop(ctx context.Context, s *site) error { return s.measureRounds(ctx, addIndex, 9) }
 
 func measureWaitingLoop(ctx context.Context, s *site) error {
-	return s.measureRounds(ctx, `{key: rest, type: delay, config: {duration: 1ms}}, `+addIndex)
+	return s.measureRounds(ctx, `{key: rest, type: delay, config: {duration: 1ms}}, `+addIndex, 1)
 }
 
-func (s *site) measureRounds(ctx context.Context, body string) error {
+func (s *site) measureRounds(ctx context.Context, body string, repeats int) error {
 	e, err := s.serverWith(ctx, "loop", `{key: each, type: loop, config: {target: <<input.n>>}, branches: [{name: body, nodes: [`+body+`]}]},
 		{key: out, type: output, config: {value: <<jobsMapByNodeKey.sum>>}}`)
 	if err != nil {
 		return err
 	}
 	for _, rounds := range []int64{int64(s.scaled(10_000)), int64(s.scaled(100_000))} {
-		took, peak, err := e.watch(func() error { return e.finish("loop", number{N: rounds}, rounds*(rounds-1)/2) })
-		if err != nil {
-			return err
+		times, peak := make([]time.Duration, repeats), 0.0
+		for i := range times {
+			times[i], peak, err = e.watch(func() error { return e.finish("loop", number{N: rounds}, rounds*(rounds-1)/2) })
+			if err != nil {
+				return err
+			}
 		}
-		s.report("%d rounds in %.3f s, in at most %.0f MB", rounds, took.Seconds(), peak)
+		s.report("%d rounds in %.3f s, in at most %.0f MB", rounds, median(times).Seconds(), peak)
 	}
 	return nil
 }

@@ -23,8 +23,9 @@ func allShapes() []shape {
 		{key: "script", before: `{key: code, type: script, config: {code: return args.n, args: <<input>>}},`},
 		{key: "calls8", before: repeated("target: 8, concurrency: 8", call)},
 		{key: "calls50", before: repeated("target: 50", call)},
-		{key: "limited", settings: "concurrency: {limit: 1000},"},
-		{key: "keyed", settings: "concurrency: {limit: 1, key: <<input.n>>},"},
+		{key: "limit1000", settings: "concurrency: {limit: 1000},"},
+		{key: "limit8", settings: "concurrency: {limit: 8},"},
+		{key: "keys16", settings: "concurrency: {limit: 1, key: <<input.n % 16>>},"},
 	}
 }
 

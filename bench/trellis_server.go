@@ -29,6 +29,7 @@ func buildTrellis(ctx context.Context, dir string) (binary string, err error) {
 type trellisServer struct {
 	serverSetup
 	client  *trellisClient
+	pid     int
 	logPath string
 	stop    context.CancelFunc
 	exited  chan struct{}
@@ -62,7 +63,7 @@ func (setup serverSetup) start(ctx context.Context) (*trellisServer, error) {
 		return nil, err
 	}
 
-	s := &trellisServer{serverSetup: setup, client: newTrellisClient(address, setup.token), logPath: log.Name(), stop: stop, exited: make(chan struct{})}
+	s := &trellisServer{serverSetup: setup, client: newTrellisClient(address, setup.token), pid: serve.Process.Pid, logPath: log.Name(), stop: stop, exited: make(chan struct{})}
 	go func() {
 		defer close(s.exited)
 		if err := serve.Wait(); err != nil && !errors.Is(err, context.Canceled) {

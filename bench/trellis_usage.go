@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -55,27 +56,20 @@ func (s *trellisServer) awaitCompleted(ctx context.Context, count float64) error
 	}
 }
 
-// watch gives the time that work took, and the most memory, in MB, that the server was seen to hold.
+// watch gives the time that work took, and the most memory, in MB, that the server has held since it started.
 func (s *trellisServer) watch(work func() error) (took time.Duration, peak float64, err error) {
-	done, began := make(chan error, 1), time.Now()
-	go func() {
-		err := work()
-		took = time.Since(began)
-		done <- err
-	}()
-	for finished := false; !finished; {
-		select {
-		case err = <-done:
-			finished = true
-		case <-time.After(sampleEvery):
-		}
-		memory, readErr := s.metric(seriesMemory)
-		if readErr != nil {
-			return 0, 0, readErr
-		}
-		peak = max(peak, memory/megabyte)
+	began := time.Now()
+	if err := work(); err != nil {
+		return 0, 0, err
 	}
-	return took, peak, err
+	took = time.Since(began)
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.pid))
+	if err != nil {
+		return 0, 0, fmt.Errorf("read the server's peak memory, which needs Linux: %w", err)
+	}
+	_, kibibytes, _ := strings.Cut(string(status), "VmHWM:")
+	_, err = fmt.Sscan(kibibytes, &peak)
+	return took, peak * 1024 / megabyte, err
 }
 
 // stored gives the size of the database in MB. SQLite's includes its write-ahead log.

@@ -13,7 +13,7 @@ import (
 // DBOS has no plugins, so its steps call the service.
 func plugin3(svc *service) workload {
 	w := http3(svc)
-	w.name, w.plugin = "plugin3", "increment"
+	w.name, w.plugin, w.likeForLike = "plugin3", "increment", false
 	w.program = func(ctx dbos.Context, n int64) (int64, error) {
 		return chain(ctx, 3, n, func(_, n int64) dbos.Step[int64] {
 			return func(ctx context.Context) (int64, error) { return svc.increment(ctx, n) }

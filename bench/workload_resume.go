@@ -20,13 +20,19 @@ func resume() workload {
 	}
 }
 
-func resumeOnTrellis(client *trellisClient, n int64) (int64, error) {
+// startResume gives an execution that has one wait.
+func startResume(client *trellisClient, n int64) (*execution, error) {
 	started, err := client.start("/v1/workflows/resume/executions", n)
+	if err == nil && len(started.WaitingFor) != 1 {
+		err = fmt.Errorf("execution %s is %s with %d waits, want 1", started.ID, started.Status, len(started.WaitingFor))
+	}
+	return started, err
+}
+
+func resumeOnTrellis(client *trellisClient, n int64) (int64, error) {
+	started, err := startResume(client, n)
 	if err != nil {
 		return 0, err
-	}
-	if len(started.WaitingFor) != 1 {
-		return 0, fmt.Errorf("execution %s is %s with %d waits, want 1", started.ID, started.Status, len(started.WaitingFor))
 	}
 	if err := client.call(http.MethodPost, started.WaitingFor[0].CallbackURL, number{N: 2 * n}, nil); err != nil {
 		return 0, err
