@@ -44,7 +44,7 @@ func openSQLite(path string) (*sqlite, error) {
 	}
 	// FULL flushes the log at each commit.
 	s.writer, err = openSQLitePool(name+"&_txlock=immediate&_pragma=auto_vacuum(INCREMENTAL)&_pragma=journal_mode(WAL)"+
-		"&_pragma=synchronous(FULL)&_pragma=wal_autocheckpoint(4000)&_pragma=cache_size(-8000)", 1)
+		"&_pragma=synchronous(FULL)&_pragma=wal_autocheckpoint(4000)&_pragma=cache_size(-4000)", 1)
 	if err == nil {
 		s.reader, err = openSQLitePool(name+"&_pragma=query_only(1)", max(4, runtime.GOMAXPROCS(0)))
 	}
