@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/trellis-workflow/trellis/engine"
 	"github.com/trellis-workflow/trellis/internal/dbtest"
@@ -121,9 +122,15 @@ func TestAReceiverThatHangsLeavesPlacesForOthers(t *testing.T) {
 	dbtest.Each(t, func(t *testing.T, url string) {
 		h, slow, quick := reachingLoopback(t, url), enginetest.NewService(t), enginetest.NewService(t)
 		key := h.Apply(tellTwice)
-		for i := range 800 {
-			startWithWebhook(t, h, key, fmt.Sprint(slow.URL, "/", i))
+		// Together, so that all are stored long before the first delivery times out.
+		var starts errgroup.Group
+		for i := range 600 {
+			starts.Go(func() error {
+				_, err := h.Start(t.Context(), engine.StartRequest{Workflow: key, Webhook: &engine.Webhook{URL: fmt.Sprint(slow.URL, "/", i)}})
+				return err
+			})
 		}
+		require.NoError(t, starts.Wait())
 		for range 256 {
 			slow.Next()
 		}

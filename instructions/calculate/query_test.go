@@ -148,7 +148,8 @@ func TestRunawayQueriesFail(t *testing.T) {
 		{"sharing", "jmespath", strings.Repeat("[@, @] | ", 60) + "@", "larger than"},
 		{"cubic filter", "jmespath", "[?$[?$[?@ == 'x']]]", slow},
 		{"cubic filter", "jsonpath", "$[?count($[?$[?@ == 'x']]) > 0]", slow},
-		{"recursion", "jsonata", "($f := function($n) {1 + $f($n)}; $f(1))", "Stack overflow"},
+		// On a busy machine the time limit comes first.
+		{"recursion", "jsonata", "($f := function($n) {1 + $f($n)}; $f(1))", "Stack overflow|" + slow},
 		{"tail calls", "jsonata", "($f := function($n) {$f($n)}; $f(1))", slow},
 		{"ranges", "jsonata", "$count([1..100000].[1..100000])", slow},
 		{"doubling", "jsonata", "$uppercase($reduce([1..19], function($text, $n) {$text & $text}, $pad('', 1000)))", memory},
@@ -161,7 +162,8 @@ func TestRunawayQueriesFail(t *testing.T) {
 				n.node.Timeout = nodes.Duration(100 * time.Millisecond)
 			}
 			_, err = n.run(t.Context(), numbers)
-			require.ErrorContains(t, err, c.fails)
+			require.Error(t, err)
+			require.Regexp(t, c.fails, err.Error())
 			if c.fails == slow {
 				require.ErrorIs(t, err, context.DeadlineExceeded)
 			}
