@@ -63,7 +63,7 @@ func (e *Engine) slotOf(current *version, draft jobs.Execution) (string, error) 
 	if err != nil {
 		return "", invalid("input", "the key of the workflow's concurrency limit cannot be read: %v", err)
 	}
-	if limit := current.Workflow.Concurrency; limit == nil || limit.Key == "" {
+	if !current.Workflow.Concurrency.Keyed() {
 		return "", nil
 	}
 	digest := sha256.Sum256([]byte(variables.Text(key)))
@@ -82,7 +82,7 @@ func (a *admission) poke(workflow, slot string) {
 // starter sees it begin if there is room.
 func (a *admission) admitNew(ctx context.Context, execution jobs.Execution, slot string) jobs.Execution {
 	own := &newcomer{execution.ID, execution.Workflow, slot, make(chan bool, 1)}
-	if workflow, err := a.limits(ctx, execution.Workflow); err == nil && cancels(workflow) {
+	if workflow, err := a.limits(ctx, execution.Workflow); err == nil && workflow.Concurrency.Cancels() {
 		// Each cancel is a commit, which other workflows' starts must not wait for.
 		a.admitNewcomers(ctx, []*newcomer{own})
 	} else if !a.newcomers.Add(ctx, own) {
@@ -100,11 +100,6 @@ func (a *admission) admitNew(ctx context.Context, execution jobs.Execution, slot
 		return reply.execution
 	}
 	return execution
-}
-
-func cancels(workflow *nodes.Workflow) bool {
-	limit := workflow.Concurrency
-	return limit != nil && (limit.Overflow == nodes.Drop || limit.Overflow == nodes.Replace)
 }
 
 func (a *admission) admitNewcomers(ctx context.Context, newcomers []*newcomer) {

@@ -12,6 +12,14 @@ type Concurrency struct {
 	Overflow Overflow `json:"overflow,omitzero"`
 }
 
+// Keyed reports whether there is a limit, and it counts each key apart.
+func (c *Concurrency) Keyed() bool { return c != nil && c.Key != "" }
+
+// Cancels reports whether there is a limit, and it cancels executions rather than queue them.
+func (c *Concurrency) Cancels() bool {
+	return c != nil && (c.Overflow == Drop || c.Overflow == Replace)
+}
+
 // Overflow is a way to deal with one execution too many.
 type Overflow string
 

@@ -25,7 +25,7 @@ func Compile(workflow *nodes.Workflow, registry *instructions.Registry) (*Progra
 	}
 	c.program.input = c.schema(workflow.Input, "input")
 	c.program.output = c.schema(workflow.Output, "output")
-	if limit := workflow.Concurrency; limit != nil && limit.Key != "" {
+	if limit := workflow.Concurrency; limit.Keyed() {
 		c.limitKey(limit.Key)
 	}
 	c.program.main = c.chain(workflow.Nodes, "nodes", nil, nil)

@@ -41,7 +41,7 @@ type Admission struct {
 // its limits allow. Nothing is counted but the rows themselves. The slots must
 // differ, and are ignored unless the concurrency limit has a key.
 func (s *Store) Admit(ctx context.Context, workflow *nodes.Workflow, slots []string, now time.Time) (admission Admission, err error) {
-	if !keyed(workflow) {
+	if !workflow.Concurrency.Keyed() {
 		slots = []string{commonSlot}
 	}
 	err = s.writer.RunInTx(ctx, nil, func(ctx context.Context, tx bun.Tx) error {
@@ -55,10 +55,6 @@ func (s *Store) Admit(ctx context.Context, workflow *nodes.Workflow, slots []str
 		return err
 	})
 	return admission, s.wrap("admitting executions of "+workflow.Key, err)
-}
-
-func keyed(workflow *nodes.Workflow) bool {
-	return workflow.Concurrency != nil && workflow.Concurrency.Key != ""
 }
 
 type admitter struct {
@@ -128,14 +124,14 @@ func (a *admitter) inSlots(ctx context.Context, slots []string, queued, limit in
 	each := make([]any, len(slots))
 	for i, slot := range slots {
 		inSlot := bun.SafeQuery("slot IS NOT NULL")
-		if keyed(a.workflow) {
+		if a.workflow.Concurrency.Keyed() {
 			inSlot = bun.SafeQuery("slot = ?", slot)
 		}
 		each[i] = bun.SafeQuery(`SELECT * FROM (SELECT id, created_at, ? AS place FROM executions
 			WHERE workflow = ? AND ? AND queued = ? ORDER BY ? LIMIT ?) AS head`, i, a.workflow.Key, inSlot, queued, order, limit)
 	}
 	var all []unfinished
-	err := a.tx.NewRaw("?"+strings.Repeat(" UNION ALL ?", len(each)-1), each...).Scan(ctx, &all)
+	err := a.tx.NewRaw(unionOf(len(each)), each...).Scan(ctx, &all)
 	slices.SortFunc(all, oldestFirst)
 	bySlot := make([][]unfinished, len(slots))
 	for _, execution := range all {
@@ -187,13 +183,13 @@ func (s *Store) QueuedWorkflows(ctx context.Context) (keys []string, err error) 
 
 // OpenSlots lists the slots for which Admit has something to decide, the longest waiting first.
 func (s *Store) OpenSlots(ctx context.Context, workflow *nodes.Workflow) (slots []string, err error) {
-	if !keyed(workflow) {
+	if !workflow.Concurrency.Keyed() {
 		return []string{commonSlot}, nil
 	}
 	limit := workflow.Concurrency
 	query := s.reader.NewSelect().Table("executions").Column("slot").Where("workflow = ? AND slot IS NOT NULL", workflow.Key).
 		Group("slot").Having("SUM(queued) > 0").OrderExpr("MIN(CASE WHEN queued = 1 THEN created_at END)").Limit(maxAdmitted)
-	if limit.Overflow != nodes.Drop && limit.Overflow != nodes.Replace {
+	if !limit.Cancels() {
 		query.Having("SUM(1 - queued) < ?", limit.Limit)
 	}
 	err = query.Scan(ctx, &slots)

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"github.com/uptrace/bun"
@@ -70,7 +69,7 @@ func (s *Store) Offers(ctx context.Context, workflows []string, now time.Time, l
 			WHERE workflow = ? AND (timed_out = 0 OR due_at <= ?) AND (SELECT status FROM executions WHERE id = o.execution_id) <> 'paused'
 			ORDER BY due_at LIMIT ?) AS head`, workflow, micros(now), limit)
 	}
-	err = s.reader.NewRaw("?"+strings.Repeat(" UNION ALL ?", len(each)-1), each...).Scan(ctx, &list)
+	err = s.reader.NewRaw(unionOf(len(each)), each...).Scan(ctx, &list)
 	return list, s.wrap("looking for workers' events", err)
 }
 

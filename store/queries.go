@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"strings"
 
 	"github.com/uptrace/bun"
 )
@@ -28,3 +29,6 @@ func orNoRows(result sql.Result, err error) error {
 	}
 	return err
 }
+
+// unionOf gives SQL that joins so many queries, at least one, which are its arguments.
+func unionOf(count int) string { return "?" + strings.Repeat(" UNION ALL ?", count-1) }
